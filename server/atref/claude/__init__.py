@@ -1,0 +1,1 @@
+"""Claude Code's world: memory files, settings, deny rules, folders, agents and servers."""

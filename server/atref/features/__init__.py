@@ -1,0 +1,1 @@
+"""Completion, hover, navigation, rename and hints, on plain types."""

@@ -1,0 +1,1 @@
+"""The disk with open buffers laid over it; ignore rules, walking and watching."""

@@ -1,0 +1,1 @@
+"""The pygls glue. The only importer of pygls and lsprotocol."""

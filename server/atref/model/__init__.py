@@ -1,0 +1,1 @@
+"""What each reference loads, or why not; the import graph; the whole context."""

@@ -1,0 +1,1 @@
+"""MCP connections, approvals and their cache. The only importer of `mcp`."""

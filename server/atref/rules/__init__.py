@@ -1,0 +1,1 @@
+"""The model turned into findings with fixes."""
