@@ -1,0 +1,157 @@
+"""A server's process, with everything it starts, tied to atref's own life."""
+
+import asyncio
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+
+import anyio
+
+from atref.resources.failure import Failure
+from atref.resources.launch import Command
+from atref.resources.limits import EXIT_GRACE_SECONDS
+
+_CHUNK_BYTES = 2**16
+
+# Leads the server's process group and blocks on a pipe that only atref holds. The kernel closes
+# that pipe however atref ends, SIGKILL included.
+_GUARD = """
+trap '' HUP INT TERM TSTP TTIN TTOU
+read -r _
+kill -s TERM -- -$$
+sleep 1
+kill -s KILL -- -$$
+"""
+
+
+@dataclass(frozen=True)
+class Child:
+    send: Callable[[bytes], Awaitable[None]]
+    receive: Callable[[], Awaitable[bytes]]
+    """Returns nothing at the end of the output."""
+    wait: Callable[[], Awaitable[int]]
+
+
+@asynccontextmanager
+async def run_child(command: Command) -> AsyncIterator[Child]:
+    if not (os.path.isabs(command.folder) and os.path.isdir(command.folder)):
+        raise Failure("The folder to start the server in does not exist.")
+    program = _find_program(command)
+    has_started = False
+    try:
+        async with _spawn(program, command) as child:
+            has_started = True
+            yield child
+    except (OSError, ValueError) as error:
+        if has_started:
+            raise
+        reason = getattr(error, "strerror", None) or "an argument or variable is not valid"
+        raise Failure(f"The command {command.label} could not be started: {reason}.") from None
+
+
+def _find_program(command: Command) -> str:
+    """`shutil.which` and Windows itself would also look in atref's working directory."""
+    folders = [""] if os.path.dirname(command.program) else os.get_exec_path(command.environ)
+    suffixes = [""]
+    if os.name == "nt":
+        known = command.environ.get("PATHEXT", ".COM;.EXE;.BAT;.CMD").upper().split(";")
+        # `npx` has a shell script of the same name beside `npx.cmd`.
+        suffixes = [""] if command.program.upper().endswith(tuple(filter(None, known))) else known
+    for folder in folders:
+        for suffix in suffixes:
+            path = os.path.join(command.folder, folder, command.program + suffix)
+            if os.path.isfile(path) and os.access(path, os.X_OK):
+                return path
+    raise Failure(f"The command {command.label} was not found, or is not executable.")
+
+
+if sys.platform == "win32":
+    from mcp.os.win32.utilities import create_windows_process, terminate_windows_process_tree
+
+    @asynccontextmanager
+    async def _spawn(program: str, command: Command) -> AsyncIterator[Child]:
+        # The SDK puts the process in a job, which Windows kills when atref's handle to it closes.
+        with open(os.devnull, "w") as nowhere, anyio.CancelScope(shield=True):
+            process = await create_windows_process(
+                program, command.arguments, command.environ, nowhere, command.folder
+            )
+        stdin, stdout = process.stdin, process.stdout
+        assert stdin and stdout
+
+        async def receive() -> bytes:
+            return await anext(stdout, b"")
+
+        try:
+            yield Child(stdin.send, receive, process.wait)
+        finally:
+            with anyio.move_on_after(EXIT_GRACE_SECONDS, shield=True), suppress(OSError):
+                await stdin.aclose()
+                await process.wait()
+            with anyio.move_on_after(EXIT_GRACE_SECONDS, shield=True):
+                await terminate_windows_process_tree(process)
+                await stdout.aclose()
+                await process.wait()
+
+else:
+
+    @asynccontextmanager
+    async def _spawn(program: str, command: Command) -> AsyncIterator[Child]:
+        with subprocess.Popen(
+            ["/bin/sh", "-c", _GUARD],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            cwd="/",
+            env={"PATH": os.defpath},
+            process_group=0,
+        ) as guard:
+            try:
+                with anyio.CancelScope(shield=True):
+                    process = await asyncio.create_subprocess_exec(
+                        program,
+                        *command.arguments,
+                        stdin=subprocess.PIPE,
+                        stdout=subprocess.PIPE,
+                        stderr=subprocess.DEVNULL,
+                        cwd=command.folder,
+                        env=command.environ,
+                        process_group=guard.pid,
+                    )
+                stdin, stdout = process.stdin, process.stdout
+                assert stdin and stdout
+
+                async def send(data: bytes) -> None:
+                    stdin.write(data)
+                    await stdin.drain()
+
+                try:
+                    yield Child(send, lambda: stdout.read(_CHUNK_BYTES), process.wait)
+                finally:
+                    stdin.close()
+                    for stop in (signal.SIGTERM, signal.SIGKILL):
+                        await _await_exit(process)
+                        _signal_group(guard.pid, stop)
+                    # A server can leave the group by starting a session of its own.
+                    if process.returncode is None:
+                        with suppress(ProcessLookupError):
+                            process.kill()
+                    await _await_exit(process)
+            finally:
+                guard.kill()
+
+    async def _await_exit(process: asyncio.subprocess.Process) -> None:
+        assert process.stdout
+        with anyio.move_on_after(EXIT_GRACE_SECONDS, shield=True):
+            # A process that is blocked on a full pipe cannot exit.
+            while await process.stdout.read(_CHUNK_BYTES):
+                pass
+            await process.wait()
+
+    def _signal_group(group: int, stop: signal.Signals) -> None:
+        # macOS refuses to signal a group of zombies.
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(group, stop)

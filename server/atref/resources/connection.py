@@ -1,0 +1,161 @@
+"""One connection to a server, from the handshake until it is idle or lost."""
+
+import asyncio
+import math
+import time
+from concurrent.futures import Future
+from contextlib import AsyncExitStack, suppress
+from importlib.metadata import version
+
+import anyio
+from anyio.abc import TaskGroup
+from mcp import ClientSession
+from mcp.client.subscriptions import SubscriptionLost, listen
+from mcp.shared.exceptions import MCPError
+from mcp.types import Implementation, ResourceListChangedNotification
+
+from atref.resources.catalogue import fetch_listing
+from atref.resources.explain import explain, explain_read
+from atref.resources.http_transport import http_transport
+from atref.resources.launch import Command, Endpoint
+from atref.resources.limits import MAX_PARALLEL_READS, SUBSCRIBE_SECONDS
+from atref.resources.link import Incoming, Link
+from atref.resources.preview import preview
+from atref.resources.slot import CLOSED, Slot
+from atref.resources.stdio_transport import stdio_transport
+from atref.resources.types import Content
+
+
+class Connection:
+    def __init__(self, slot: Slot, woken: asyncio.Event) -> None:
+        self._slot = slot
+        self._timing = slot.timing
+        self._woken = woken
+        self._link = Link(woken.set)
+        self._has_listed = False
+        self._list_changed = asyncio.Event()
+        self._reads: set[Future[Content]] = set()
+        self._read_turns = asyncio.Semaphore(MAX_PARALLEL_READS)
+
+    async def run(self) -> None:
+        """Reports whatever happens to the slot. Only cancellation is raised."""
+        opened = time.monotonic()
+        failure = None
+        try:
+            with anyio.fail_after(self._timing.connect_seconds) as scope:
+                async with AsyncExitStack() as stack:
+                    try:
+                        session, tasks = await self._open(stack)
+                        await self._shake_hands(session)
+                        scope.deadline = math.inf
+                        await self._serve(session, tasks)
+                    except Exception as error:
+                        # Explained now, because closing causes errors of its own.
+                        failure = explain(error, self._link)
+                    # The SDK bounds its goodbye to an HTTP server only when it is cancelled.
+                    scope.deadline = math.inf
+                    scope.cancel()
+        except Exception as error:
+            failure = failure or explain(error, self._link)
+        finally:
+            for future in self._reads:
+                future.set_result(Content(error=(failure or CLOSED).detail))
+        if self._has_listed:
+            self._slot.note_end(time.monotonic() - opened, was_lost=failure is not None)
+        else:
+            self._slot.fail(failure or CLOSED)
+
+    async def _open(self, stack: AsyncExitStack) -> tuple[ClientSession, TaskGroup]:
+        target = self._slot.target
+        incoming, outgoing = await stack.enter_async_context(
+            stdio_transport(target, self._link)
+            if isinstance(target, Command)
+            else http_transport(target, self._link)
+        )
+        relay, relayed = anyio.create_memory_object_stream[Incoming]()
+        stack.enter_context(relay)
+        session = ClientSession(
+            stack.enter_context(relayed),
+            outgoing,
+            message_handler=self._note_message,
+            client_info=Implementation(name="atref", version=version("atref")),
+        )
+        await stack.enter_async_context(session)
+        tasks = await stack.enter_async_context(anyio.create_task_group())
+        tasks.start_soon(self._link.relay, incoming, relay)
+        return session, tasks
+
+    async def _shake_hands(self, session: ClientSession) -> None:
+        # Over streamable HTTP an older server refuses `discover` at once. Elsewhere it may stay
+        # silent or crash, so there the older handshake goes first.
+        target = self._slot.target
+        is_streamable = isinstance(target, Endpoint) and not target.is_sse
+        older, newer = session.initialize, session.discover
+        try:
+            await (newer() if is_streamable else older())
+        except (MCPError, RuntimeError, ValueError):
+            await (older() if is_streamable else newer())
+
+    async def _serve(self, session: ClientSession, tasks: TaskGroup) -> None:
+        if session.discover_result:
+            subscribed = asyncio.Event()
+            tasks.start_soon(self._subscribe, session, subscribed)
+            with anyio.move_on_after(SUBSCRIBE_SECONDS):
+                await subscribed.wait()
+        await self._list(session)
+        tasks.start_soon(self._keep_list_fresh, session)
+        while True:
+            self._woken.clear()
+            if self._slot.wants_list:
+                self._list_changed.set()
+            for uri, future in self._slot.take_reads():
+                self._reads.add(future)
+                tasks.start_soon(self._read, session, uri, future)
+            # Only now, so that reads left waiting cannot reopen a dying server over and over.
+            if self._link.failure:
+                raise self._link.failure
+            patience = self._slot.last_asked + self._timing.idle_seconds - time.monotonic()
+            if self._reads or self._slot.wants_list:
+                patience = math.inf
+            if patience <= 0:
+                return
+            with anyio.move_on_after(patience):
+                await self._woken.wait()
+
+    async def _list(self, session: ClientSession) -> None:
+        self._list_changed.clear()
+        self._slot.publish(await fetch_listing(session, self._link, self._timing.list_seconds))
+        self._has_listed = True
+        self._woken.set()
+
+    async def _keep_list_fresh(self, session: ClientSession) -> None:
+        while True:
+            await self._list_changed.wait()
+            await self._list(session)
+            await anyio.sleep(self._timing.relist_seconds)
+
+    async def _subscribe(self, session: ClientSession, subscribed: asyncio.Event) -> None:
+        """Since protocol 2026-07-28 a server announces changes only to a client that asks."""
+        with suppress(MCPError, SubscriptionLost):
+            async with listen(session, resources_list_changed=True) as changes:
+                subscribed.set()
+                # The events also reach `_note_message`, as those of older servers do.
+                with suppress(SubscriptionLost):
+                    async for _ in changes:
+                        pass
+        subscribed.set()
+
+    async def _note_message(self, message: object) -> None:
+        if isinstance(message, ResourceListChangedNotification):
+            self._list_changed.set()
+
+    async def _read(self, session: ClientSession, uri: str, future: Future[Content]) -> None:
+        try:
+            with anyio.fail_after(self._timing.read_seconds):
+                async with self._read_turns:
+                    content = preview(await session.read_resource(uri))
+        except Exception as error:
+            content = Content(error=explain_read(error, self._link))
+        self._reads.remove(future)
+        future.set_result(content)
+        self._woken.set()

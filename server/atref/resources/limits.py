@@ -1,0 +1,41 @@
+"""What one MCP server may cost."""
+
+from dataclasses import dataclass
+
+MAX_MESSAGE_BYTES = 32 * 2**20
+# Parsing holds the GIL and turns each `{},` into 70 bytes, so size alone bounds too little.
+MAX_MESSAGE_VALUES = 1_000_000
+# Junk, notifications and requests from the server between two replies.
+MAX_STRAY_MESSAGES = 10_000
+
+MAX_PAGES = 10_000
+MAX_RESOURCES = 100_000
+MAX_LIST_CHARACTERS = 32_000_000
+# A name, title, description or type is cut to this. A URI never is.
+MAX_LABEL_CHARACTERS = 1_000
+
+MAX_PREVIEW_CHARACTERS = 16_000
+MAX_PARALLEL_READS = 4
+
+# What a child gets after the end of its input, and again after SIGTERM.
+EXIT_GRACE_SECONDS = 0.5
+SUBSCRIBE_SECONDS = 2.0
+CLOSE_SECONDS = 3.0
+
+
+@dataclass(frozen=True)
+class Timing:
+    connect_seconds: float = 30
+    """To start the server and shake hands. A first `npx` run downloads it."""
+    list_seconds: float = 30
+    """For all pages together."""
+    read_seconds: float = 10
+    idle_seconds: float = 300
+    """A connection that nobody asks about for this long is closed."""
+    stale_seconds: float = 60
+    """A list this old is fetched again when asked for, as not every server announces changes."""
+    retry_seconds: float = 2
+    """The pause after a failure. It doubles with each further one."""
+    max_retry_seconds: float = 120
+    relist_seconds: float = 1
+    """The least time between two lists that the server's notifications cause."""

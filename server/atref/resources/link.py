@@ -1,0 +1,82 @@
+"""The stream of messages from a server: its limits, and why it broke."""
+
+from collections.abc import AsyncIterable, Callable
+from typing import Any
+
+import anyio
+from anyio.streams.memory import MemoryObjectSendStream
+from mcp.shared.message import SessionMessage
+from mcp.types import JSONRPCError, JSONRPCResponse
+
+from atref.resources.failure import Failure
+from atref.resources.limits import MAX_MESSAGE_BYTES, MAX_MESSAGE_VALUES, MAX_STRAY_MESSAGES
+
+Incoming = SessionMessage | Exception
+
+HUNG_UP = "The server closed the connection."
+_LIST_KEYS = ("resources", "resourceTemplates")
+
+
+class Link:
+    """Stands between a transport and the SDK's session, which reports no cause when it ends."""
+
+    def __init__(self, on_break: Callable[[], None]) -> None:
+        self.failure: Failure | None = None
+        """The first cause. Later errors are its effects."""
+        self.http_status = 0
+        """Of the latest reply to a POST, which the SDK hides behind a general error."""
+        self.has_seen_junk = False
+        self.pages: dict[str, list[Any]] = {}
+        """The items of the latest page of each list."""
+        self._on_break = on_break
+        self._relaying = anyio.CancelScope()
+
+    def sever(self, failure: Failure) -> Failure:
+        self.failure = self.failure or failure
+        self._relaying.cancel()
+        self._on_break()
+        return self.failure
+
+    async def relay(
+        self, transport: AsyncIterable[Incoming], session: MemoryObjectSendStream[Incoming]
+    ) -> None:
+        strays = 0
+        with session, self._relaying:
+            async for item in transport:
+                message = None if isinstance(item, Exception) else item.message
+                strays = 0 if isinstance(message, JSONRPCResponse | JSONRPCError) else strays + 1
+                if strays > MAX_STRAY_MESSAGES:
+                    self.sever(Failure("The server keeps sending output that is not a reply."))
+                    return
+                if isinstance(message, JSONRPCResponse):
+                    self._set_items_aside(message.result)
+                if message is None:
+                    self.has_seen_junk = True
+                else:
+                    await session.send(item)
+            self.sever(Failure(HUNG_UP))
+
+    def _set_items_aside(self, result: dict[str, Any]) -> None:
+        # The SDK would validate a page twice and copy it, each time holding the GIL throughout.
+        for key in _LIST_KEYS:
+            if isinstance(result.get(key), list):
+                self.pages[key], result[key] = result[key], []
+
+
+class Meter:
+    """Weighs a message as it arrives, before anything parses it. Raises `Failure`."""
+
+    def __init__(self) -> None:
+        self._bytes = self._values = 0
+
+    def add(self, part: bytes) -> None:
+        self._bytes += len(part)
+        self._values += part.count(b",") + part.count(b"[") + part.count(b"{")
+        if self._bytes > MAX_MESSAGE_BYTES or self._values > MAX_MESSAGE_VALUES:
+            raise Failure(
+                "The server's reply is too large for atref, which reads up to "
+                f"{MAX_MESSAGE_BYTES >> 20} MB and {MAX_MESSAGE_VALUES:,} JSON values."
+            )
+
+    def reset(self) -> None:
+        self._bytes = self._values = 0
