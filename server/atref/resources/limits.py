@@ -19,6 +19,8 @@ MAX_PARALLEL_READS = 4
 
 # What a child gets after the end of its input, and again after SIGTERM.
 EXIT_GRACE_SECONDS = 0.5
+# How long a child's exit code is awaited once its output has ended.
+EXIT_CODE_SECONDS = 2.0
 SUBSCRIBE_SECONDS = 2.0
 CLOSE_SECONDS = 3.0
 

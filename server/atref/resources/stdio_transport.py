@@ -12,7 +12,7 @@ from mcp.types import jsonrpc_message_adapter
 from atref.resources.child import Child, run_child
 from atref.resources.failure import Failure
 from atref.resources.launch import Command
-from atref.resources.limits import EXIT_GRACE_SECONDS
+from atref.resources.limits import EXIT_CODE_SECONDS
 from atref.resources.link import Incoming, Link, Meter
 
 
@@ -38,7 +38,7 @@ async def _read(child: Child, deliver: MemoryObjectSendStream[Incoming], link: L
                 await deliver.send(_parse(line))
         except Failure as failure:
             link.sever(failure)
-        with anyio.move_on_after(EXIT_GRACE_SECONDS):
+        with anyio.move_on_after(EXIT_CODE_SECONDS):
             link.sever(Failure(f"The server exited with code {await child.wait()}."))
 
 
