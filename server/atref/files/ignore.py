@@ -1,0 +1,209 @@
+"""What gitignore patterns exclude.
+
+Patterns are matched one name at a time while descending a path. That bounds the work whatever a
+repository writes, and lets a walker judge a whole folder at once.
+"""
+
+import os
+import stat
+from collections.abc import Collection, Iterable, Iterator
+
+from atref.files.wildmatch import ANY_NAME, Glob, fold_case, split_pattern
+
+MAX_IGNORE_FILE_BYTES = 1 << 20
+
+
+class _Step:
+    """What one pattern asks of the next name in a path."""
+
+    __slots__ = ("any_depth", "folders_only", "glob", "negated", "rank", "then")
+
+    def __init__(
+        self, glob: Glob, then: "_Step | None", rank: int, negated: bool, folders_only: bool
+    ) -> None:
+        self.glob = glob
+        self.then = then
+        self.rank = rank
+        self.negated = negated
+        self.folders_only = folders_only
+        self.any_depth = False
+
+
+class _StepTable:
+    """Steps arranged so that few are tried on any name."""
+
+    def __init__(self, steps: Iterable[_Step]) -> None:
+        self._by_name: dict[str, list[_Step]] = {}
+        self._by_needle: dict[str, list[_Step]] = {}
+        for step in steps:
+            if step.glob.literal is None:
+                self._by_needle.setdefault(step.glob.needle, []).append(step)
+            else:
+                self._by_name.setdefault(step.glob.literal, []).append(step)
+
+    def matches(self, names: Collection[str]) -> Iterator[tuple[str, _Step]]:
+        for name in self._by_name.keys() & names:
+            for step in self._by_name[name]:
+                yield name, step
+        if self._by_needle:
+            joined = f"/{'/'.join(names)}/"
+            for needle in [needle for needle in self._by_needle if needle in joined]:
+                core = needle.strip("/")
+                for name in [name for name in names if core in name]:
+                    for step in self._by_needle[needle]:
+                        if step.glob.matches(name):
+                            yield name, step
+
+
+class Scope:
+    """The patterns in force in one folder, from however many files."""
+
+    def __init__(self, steps: Iterable[_Step] = (), next_rank: int = 0) -> None:
+        self._steps = tuple(steps)
+        self._next_rank = next_rank
+        final = [step for step in self._steps if step.then is None]
+        self._for_folders = _StepTable(final)
+        self._for_files = _StepTable([step for step in final if not step.folders_only])
+        leading = [step for step in self._steps if step.then is not None]
+        self._leading = _StepTable(leading) if leading else None
+        self._inner: dict[tuple[_Step, ...], Scope] = {}
+
+    def extended(self, lines: Iterable[str], ignore_case: bool = False) -> "Scope":
+        """This scope overridden by `lines`, which are ranked in order after its own."""
+        steps = list(self._steps)
+        rank = self._next_rank
+        for line in lines:
+            if step := _parse_line(line, rank, ignore_case):
+                steps.append(step)
+            rank += 1
+        return Scope(steps, rank)
+
+    def excluded(self, names: Collection[str], is_dir: bool) -> dict[str, int]:
+        """Those of this folder's `names` that are excluded, each with its pattern's rank."""
+        deciding: dict[str, _Step] = {}
+        for name, step in (self._for_folders if is_dir else self._for_files).matches(names):
+            if step.rank >= deciding.get(name, step).rank:
+                deciding[name] = step
+        return {name: step.rank for name, step in deciding.items() if not step.negated}
+
+    def enter(self, name: str) -> "Scope":
+        """The scope that the sub-folder `name` inherits."""
+        advanced: tuple[_Step, ...] = ()
+        if self._leading:
+            advanced = tuple([step.then for _, step in self._leading.matches((name,)) if step.then])
+        inner = self._inner.get(advanced)
+        if inner is None:
+            lasting = [step for step in self._steps if step.any_depth]
+            steps = tuple(dict.fromkeys([*lasting, *advanced]))
+            inner = self if steps == self._steps else Scope(steps, self._next_rank)
+            self._inner[advanced] = inner
+        return inner
+
+
+class Patterns:
+    """One list of gitignore patterns."""
+
+    def __init__(self, lines: Iterable[str], *, ignore_case: bool = False) -> None:
+        self._scope = Scope().extended(lines, ignore_case)
+        self._ignore_case = ignore_case
+
+    def deciding_line(self, relative: str, is_dir: bool) -> int | None:
+        """The index of the line that excludes the path or a folder above it, if any does."""
+        if self._ignore_case:
+            relative = fold_case(relative)
+        names = [name for name in relative.split("/") if name]
+        scope = self._scope
+        for depth, name in enumerate(names, 1):
+            if excluded := scope.excluded((name,), is_dir or depth < len(names)):
+                return excluded[name]
+            scope = scope.enter(name)
+        return None
+
+
+def is_git_ignored(path: str) -> bool:
+    """Whether the nearest repository's ignore files exclude `path`, which need not exist."""
+    path = os.path.abspath(path)
+    is_dir = os.path.isdir(path) and not os.path.islink(path)
+    return inherited_scope(path, is_dir) is None
+
+
+def inherited_scope(path: str, is_dir: bool = True) -> Scope | None:
+    """The scope that `path` gets from the repository above it; None when that excludes it."""
+    folders = folders_from_git_root(path)
+    scope = Scope()
+    for folder, child in zip(folders, [*folders[1:], path], strict=False):
+        scope = scope.extended(read_patterns(ignore_files(folder, folder == folders[0])))
+        name = os.path.basename(child)
+        if scope.excluded((name,), is_dir or child != path):
+            return None
+        scope = scope.enter(name)
+    return scope
+
+
+def folders_from_git_root(path: str) -> list[str]:
+    """The folders above `path`, from the nearest git root down. Empty outside a repository."""
+    folders = []
+    while (parent := os.path.dirname(path)) != path:
+        folders.append(path := parent)
+        if os.path.lexists(os.path.join(path, ".git")):
+            return folders[::-1]
+    return []
+
+
+def ignore_files(folder: str, is_git_root: bool) -> list[str]:
+    """Where `folder` may keep patterns, weakest first."""
+    own = os.path.join(folder, ".gitignore")
+    if not is_git_root:
+        return [own]
+    git = os.path.join(folder, ".git")
+    # A submodule or worktree points to its git folder, and a worktree's points on to a shared one.
+    git = _follow_pointer(git, "gitdir: ") or git
+    git = _follow_pointer(os.path.join(git, "commondir"), "") or git
+    return [os.path.join(git, "info", "exclude"), own]
+
+
+def read_patterns(files: Iterable[str]) -> list[str]:
+    """The lines of those `files` that can be read."""
+    return [line for file in files for line in _read_text(file).split("\n") if line]
+
+
+def _follow_pointer(file: str, prefix: str) -> str | None:
+    text = _read_text(file).strip()
+    target = text.removeprefix(prefix)
+    is_network = target.replace("\\", "/").startswith("//")
+    if not text.startswith(prefix) or not target or is_network:
+        return None
+    return os.path.normpath(os.path.join(os.path.dirname(file), target))
+
+
+def _read_text(path: str) -> str:
+    try:
+        # Git does not follow a linked .gitignore either.
+        status = os.stat(path, follow_symlinks=os.path.basename(path) == "exclude")
+        if not stat.S_ISREG(status.st_mode) or status.st_size > MAX_IGNORE_FILE_BYTES:
+            return ""
+        with open(path, "rb", buffering=0) as file:
+            return file.read(status.st_size).decode("utf-8-sig", "surrogateescape")
+    except (OSError, ValueError):
+        return ""
+
+
+def _parse_line(line: str, rank: int, ignore_case: bool) -> _Step | None:
+    line = line.removesuffix("\n").removesuffix("\r").partition("\0")[0]
+    pattern = line.rstrip(" ")
+    if pattern != line and (len(pattern) - len(pattern.rstrip("\\"))) % 2:
+        pattern += " "
+    if not pattern or pattern.startswith("#"):
+        return None
+    negated = pattern.startswith("!")
+    folders_only = pattern.endswith("/")
+    pattern = pattern.removeprefix("!").removesuffix("/")
+    step = None
+    for glob in reversed(split_pattern(pattern.removeprefix("/"), ignore_case)):
+        if step is None or glob is not None:
+            step = _Step(glob or ANY_NAME, step, rank, negated, folders_only)
+        else:
+            step.any_depth = True
+    if step and "/" not in pattern:
+        step.any_depth = True
+    return step

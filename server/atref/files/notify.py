@@ -1,0 +1,171 @@
+"""The system's change notifications, one folder at a time.
+
+watchdog's observer spends a thread on each watch and cannot leave sub-folders out of a recursive
+one. So Linux uses the inotify wrapper beneath it, and the other systems, where one watch covers a
+tree at no extra cost, share recursive watches.
+"""
+
+import errno
+import os
+import sys
+import threading
+from typing import Protocol
+
+from watchdog import events
+from watchdog.observers import Observer
+from watchdog.observers.api import ObservedWatch
+
+from atref.files.walk import is_broad
+
+
+class Listener(Protocol):
+    def modified(self, path: str) -> None: ...
+
+    def replaced(self, path: str) -> None:
+        """`path` was created, deleted or moved, so watches at and below it are void."""
+
+    def overflowed(self) -> None: ...
+
+
+class Notifier(Protocol):
+    def add(self, folder: str) -> None:
+        """Raises OSError when the folder cannot be watched."""
+
+    def remove(self, folder: str) -> None: ...
+
+    def close(self) -> None: ...
+
+
+class TreeNotifier(events.FileSystemEventHandler):
+    def __init__(self, listener: Listener) -> None:
+        self._listener = listener
+        self._real: dict[str, str] = {}
+        self._spellings: dict[str, tuple[str, ...]] = {}
+        self._tree_of: dict[str, str] = {}
+        self._trees: dict[str, tuple[ObservedWatch, set[str]]] = {}
+        self._observer = Observer()
+        self._observer.start()
+
+    def add(self, folder: str) -> None:
+        real = tree = os.path.realpath(folder, strict=True)
+        while tree not in self._trees and os.path.dirname(tree) != tree:
+            tree = os.path.dirname(tree)
+        if tree not in self._trees:
+            if is_broad(real):
+                raise OSError(errno.ENOSPC, "too much happens below this folder", folder)
+            if not os.path.isdir(real):
+                raise NotADirectoryError(folder)
+            tree = real
+            self._trees[tree] = self._observer.schedule(self, tree, recursive=True), set()
+        self._trees[tree][1].add(folder)
+        self._tree_of[folder] = tree
+        self._real[folder] = real
+        self._spellings[real] = (*self._spellings.get(real, ()), folder)
+
+    def remove(self, folder: str) -> None:
+        real = self._real.pop(folder)
+        self._spellings[real] = tuple(other for other in self._spellings[real] if other != folder)
+        if not self._spellings[real]:
+            del self._spellings[real]
+        tree = self._tree_of.pop(folder)
+        watch, users = self._trees[tree]
+        users.remove(folder)
+        if not users:
+            del self._trees[tree]
+            self._observer.unschedule(watch)
+
+    def close(self) -> None:
+        self._observer.stop()
+
+    def dispatch(self, event: events.FileSystemEvent) -> None:
+        if isinstance(event, events.EventsLostEvent):
+            self._listener.overflowed()
+        elif event.event_type in ("created", "deleted", "moved"):
+            for path in self._spell(event.src_path) + self._spell(event.dest_path):
+                self._listener.replaced(path)
+        elif isinstance(event, events.FileModifiedEvent):
+            for path in self._spell(event.src_path):
+                self._listener.modified(path)
+
+    def _spell(self, real: str | bytes) -> list[str]:
+        """The watched paths that lead to `real`."""
+        real = os.fsdecode(real)
+        parent, name = os.path.split(real)
+        inside = [os.path.join(folder, name) for folder in self._spellings.get(parent, ())]
+        return [*inside, *self._spellings.get(real, ())]
+
+
+if sys.platform == "linux":
+    from watchdog.observers.inotify_c import (
+        CallbackId,
+        InotifyConstants,
+        InotifyEvent,
+        InotifyFD,
+        Mask,
+        WatchDescriptor,
+    )
+
+    _MODIFIED = InotifyConstants.IN_MODIFY | InotifyConstants.IN_ATTRIB
+    _REPLACED = (
+        InotifyConstants.IN_CREATE
+        | InotifyConstants.IN_DELETE
+        | InotifyConstants.IN_MOVED_FROM
+        | InotifyConstants.IN_MOVED_TO
+        | InotifyConstants.IN_MOVE_SELF
+    )
+    _MASK = Mask(_MODIFIED | _REPLACED | InotifyConstants.IN_ONLYDIR)
+
+    class FolderNotifier:
+        def __init__(self, listener: Listener) -> None:
+            self._listener = listener
+            self._lock = threading.Lock()
+            self._watches: dict[str, tuple[WatchDescriptor, CallbackId]] = {}
+            # Links give one folder, and so one descriptor, several paths.
+            self._folders: dict[WatchDescriptor, tuple[str, ...]] = {}
+            self._last_id = 0
+            self._inotify = InotifyFD()
+            self._inotify.start()
+
+        def add(self, folder: str) -> None:
+            self._last_id += 1
+            id_ = CallbackId(self._last_id)
+            with self._lock:
+                descriptor = self._inotify.add_callback(os.fsencode(folder), _MASK, self, id_)
+                self._watches[folder] = descriptor, id_
+                self._folders[descriptor] = (*self._folders.get(descriptor, ()), folder)
+
+        def remove(self, folder: str) -> None:
+            descriptor, id_ = self._watches.pop(folder)
+            with self._lock:
+                others = tuple(other for other in self._folders.pop(descriptor) if other != folder)
+                if others:
+                    self._folders[descriptor] = others
+            self._inotify.remove_callbacks([(descriptor, id_)])
+
+        def close(self) -> None:
+            self._inotify.stop()
+
+        def on_event(self, event: InotifyEvent) -> None:
+            # A folder whose permissions change may only now be watchable.
+            is_edit = event.mask & _MODIFIED and not event.is_directory
+            report = self._listener.modified if is_edit else self._listener.replaced
+            with self._lock:
+                folders = self._folders.get(event.wd, ())
+            for folder in folders:
+                report(os.path.join(folder, os.fsdecode(event.name)) if event.name else folder)
+
+        def on_watch_deleted(self, wd: WatchDescriptor) -> None:
+            with self._lock:
+                folders = self._folders.get(wd, ())
+            for folder in folders:
+                self._listener.replaced(folder)
+
+        def on_queue_overflow(self) -> None:
+            self._listener.overflowed()
+
+        def on_events_lost(self) -> None:
+            """Follows every overflow, which is already reported."""
+
+    SystemNotifier = FolderNotifier
+else:
+    SystemNotifier = TreeNotifier

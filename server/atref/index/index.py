@@ -1,0 +1,76 @@
+"""The searchable, self-updating list of paths under each root."""
+
+import os
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from atref.index.live import LiveRoot
+from atref.index.rank import Ranker, search_all
+
+
+class Match(NamedTuple):
+    """`path` is relative to the root, spelled as on disk, and ends in `/` for a folder."""
+
+    path: str
+    score: float
+
+
+class Index:
+    """No method but `wait` blocks. Callbacks come from background threads.
+
+    `on_change` gets the absolute paths created, deleted or modified, once searches reflect them.
+    `on_progress` gets a root, how many paths it has so far, and whether first indexing is over.
+    """
+
+    def __init__(
+        self,
+        on_change: Callable[[set[str]], None],
+        on_progress: Callable[[str, int, bool], None],
+    ) -> None:
+        self._on_change = on_change
+        self._on_progress = on_progress
+        self._roots: dict[str, LiveRoot] = {}
+
+    def ensure(self, root: str, respect_gitignore: bool = True) -> None:
+        """Start indexing `root`, unless that is already being done the same way."""
+        live = self._roots.get(root)
+        if live is None or live.respect_gitignore != respect_gitignore:
+            self.drop(root)
+            self._roots[root] = LiveRoot(
+                os.path.abspath(root),
+                respect_gitignore,
+                self._on_change,
+                partial(self._on_progress, root),
+            )
+
+    def drop(self, root: str) -> None:
+        if live := self._roots.pop(root, None):
+            live.close()
+
+    def wait(self, root: str, timeout: float | None) -> bool:
+        """Whether the first indexing of `root` is over within `timeout` seconds."""
+        live = self._roots.get(root)
+        return live is not None and live.indexed.wait(timeout)
+
+    def search(self, root: str, query: str, limit: int) -> list[Match]:
+        """The best matches among what is indexed so far. Scores compare across roots."""
+        found = search_all(self._rankers(root), query, limit)
+        return [Match(ranker.items[index], score) for ranker, index, score in found]
+
+    def named(self, root: str, base_name: str) -> list[str]:
+        """The files and folders with this base name, whatever its case and Unicode form."""
+        return sorted(path for ranker in self._rankers(root) for path in ranker.named(base_name))
+
+    def is_truncated(self, root: str) -> bool:
+        """Whether indexing stopped at the size limit."""
+        live = self._roots.get(root)
+        return live is not None and live.is_truncated
+
+    def close(self) -> None:
+        for root in list(self._roots):
+            self.drop(root)
+
+    def _rankers(self, root: str) -> tuple[Ranker, ...]:
+        live = self._roots.get(root)
+        return live.rankers() if live else ()

@@ -1,0 +1,149 @@
+"""Fuzzy ranking of paths and other texts.
+
+A score depends only on the query and the text, so lists ranked apart can be merged. Literal
+matches of the base name come first, then fuzzy ones; the shorter text wins a tie.
+"""
+
+import heapq
+import unicodedata
+from array import array
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+import frizbee
+
+MAX_QUERY_LENGTH = 1024
+
+_WHOLE = 400_000
+_PREFIX = 200_000
+_SUBSTRING = 100_000
+_FUZZY_NAME = 8
+_PER_CHARACTER = 1e-4
+
+
+class _Pass(NamedTuple):
+    """One run of the matcher over every base name, or every whole text."""
+
+    on_names: bool
+    matching: Literal["exact", "prefix", "suffix", "substring", "fuzzy"]
+    needle: str
+    bonus: int
+
+
+class Ranker:
+    """A fixed list of texts, ready to be searched. A folder's text ends in `/`."""
+
+    def __init__(self, items: Sequence[str]) -> None:
+        self.items = items
+        # The matcher breaks ties by position, so position has to mean length.
+        lengths = list(map(len, items))
+        self._order = array("I", sorted(range(len(items)), key=lengths.__getitem__))
+        keys = [key if key.isascii() else _key(key) for key in map(items.__getitem__, self._order)]
+        self._texts = frizbee.Haystacks(keys)
+        self._names = frizbee.Haystacks([key.removesuffix("/").rpartition("/")[2] for key in keys])
+        depths = [item.count("/", 0, -1) for item in items]
+        self._shallow_first = array("I", sorted(self._order, key=depths.__getitem__))
+
+    def search(self, query: str, limit: int) -> list[tuple[int, float]]:
+        """The best `limit` items as (index, score), best first."""
+        return [(index, score) for _, index, score in search_all([self], query, limit)]
+
+    def named(self, base_name: str) -> list[str]:
+        """The items with this base name, whatever its case and Unicode form."""
+        if not 0 < len(base_name) <= MAX_QUERY_LENGTH:
+            return []
+        matcher = frizbee.Matcher(_key(base_name), matching="exact", casing="ignore")
+        return [self.items[self._order[match.index]] for match in matcher.match_list(self._names)]
+
+    def _shallowest(self, limit: int) -> Iterator[tuple[int, float]]:
+        for index in self._shallow_first[:limit]:
+            item = self.items[index]
+            yield index, -item.count("/", 0, -1) - len(item) * _PER_CHARACTER
+
+    def _run(self, step: _Pass, matcher: frizbee.Matcher) -> Iterator[tuple[int, float]]:
+        for match in matcher.match_list(self._names if step.on_names else self._texts):
+            index = self._order[match.index]
+            item = self.items[index]
+            fit = _whole_fit(step.needle, item) if step.bonus == _WHOLE else match.score
+            yield index, step.bonus + fit - len(item) * _PER_CHARACTER
+
+
+def rank_texts(query: str, texts: Sequence[str], limit: int) -> list[tuple[int, float]]:
+    """The best `limit` of `texts` as (index, score). Keep a Ranker to search a long list again."""
+    return Ranker(texts).search(query, limit)
+
+
+def search_all(
+    rankers: Sequence[Ranker], query: str, limit: int
+) -> list[tuple[Ranker, int, float]]:
+    """The best `limit` items of all the `rankers` as (ranker, index, score), best first."""
+    if limit <= 0 or len(query) > MAX_QUERY_LENGTH:
+        return []
+    scores: dict[tuple[Ranker, int], float] = {}
+    if not query:
+        scores = {(r, index): score for r in rankers for index, score in r._shallowest(limit)}
+    for tier in _tiers(_key(query)):
+        for step in tier:
+            matcher = _matcher(step, limit)
+            for ranker in rankers:
+                for index, score in ranker._run(step, matcher):
+                    if score >= scores.get((ranker, index), score):
+                        scores[ranker, index] = score
+        if len(scores) >= limit:
+            break
+    best = heapq.nsmallest(
+        limit, [(-score, r.items[i], i, id(r), r) for (r, i), score in scores.items()]
+    )
+    return [(ranker, index, -negated) for negated, _, index, _, ranker in best]
+
+
+def _tiers(query: str) -> list[list[_Pass]]:
+    """The passes to make. Whatever one tier finds outranks all that later ones do."""
+    if not query:
+        return []
+    fuzzy = _Pass(False, "fuzzy", query, 0)
+    if "/" not in query:
+        return [
+            [_Pass(True, "exact", query, _WHOLE), _Pass(True, "prefix", query + ".", _WHOLE)],
+            [_Pass(True, "prefix", query, _PREFIX)],
+            [_Pass(True, "fuzzy", query, _FUZZY_NAME), fuzzy],
+        ]
+    tail = "/" + query.removeprefix("/")
+    return [
+        [
+            _Pass(False, "exact", query, _WHOLE),
+            _Pass(False, "prefix", query + ".", _WHOLE),
+            _Pass(False, "suffix", tail, _WHOLE),
+            _Pass(False, "substring", tail + ".", _WHOLE),
+        ],
+        [_Pass(False, "prefix", query, _PREFIX)],
+        [_Pass(False, "substring", query, _SUBSTRING)],
+        [fuzzy],
+    ]
+
+
+def _matcher(step: _Pass, limit: int) -> frizbee.Matcher:
+    # Someone who types a part of a name in lower case has said nothing about its case.
+    case_matters = step.bonus == _WHOLE or step.needle != step.needle.lower()
+    scoring = frizbee.Scoring(
+        matching_case_bonus=4 if case_matters else 0,
+        exact_match_bonus=0,
+        prefix_bonus=12 if step.on_names else 8,
+        delimiter_bonus=8,
+        capitalization_bonus=8,
+    )
+    return frizbee.Matcher(
+        step.needle, matching=step.matching, max_items=limit, casing="ignore", scoring=scoring
+    )
+
+
+def _whole_fit(needle: str, item: str) -> int:
+    """Among whole names and stems, prefer the case typed, then `a.ts` to `a.test.ts`."""
+    name = item.removesuffix("/").rpartition("/")[2]
+    typed = needle.rpartition("/")[2]
+    return 2 * _key(name).startswith(typed) + ("." not in name[len(typed) :])
+
+
+def _key(text: str) -> str:
+    """`text` as it is matched: composed, and without the surrogates that frizbee refuses."""
+    return unicodedata.normalize("NFC", text).encode("utf-8", "replace").decode("utf-8")

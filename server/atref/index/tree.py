@@ -1,0 +1,232 @@
+"""What lies under one root, listed a folder at a time and corrected by listing again.
+
+A folder's key is its relative path ending in `/`; the root's is empty.
+"""
+
+import os
+import time
+from collections import deque
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from atref.files.ignore import Scope, folders_from_git_root, ignore_files, read_patterns
+from atref.files.walk import list_folder, starting_scope, take_ignore_files
+from atref.index.shards import Shards
+
+# File times can be this coarse, so a time so recent does not rule out a later change.
+_TIME_GRAIN_NS = 2_000_000_000
+_NO_PATTERNS = Scope()
+
+
+class _Rules(NamedTuple):
+    """A folder's scope, and what it was made from."""
+
+    scope: Scope
+    inherited: Scope
+    files: Sequence[str] = ()
+    lines: Sequence[str] = ()
+
+
+class _Folder(NamedTuple):
+    path: str
+    inode: int
+    stamp: int | None
+    rules: _Rules
+    subfolders: tuple[str, ...]
+    ignored: tuple[str, ...]
+
+
+class Tree:
+    """Not thread-safe, except for reading `shards.rankers` and `is_truncated`."""
+
+    def __init__(self, root: str, respect_gitignore: bool, max_paths: int) -> None:
+        self.root = root
+        self.shards = Shards()
+        self.is_truncated = False
+        self._prefix = os.path.join(root, "")
+        self._respect_gitignore = respect_gitignore
+        self._max_paths = max_paths
+        self._folders: dict[str, _Folder] = {}
+        self._unlisted = deque([""])
+        self._outdated: deque[str] = deque()
+        self._changed: set[str] | None = None
+        self._outer_lines: list[str] | None = None
+        self._outer_files: list[str] = []
+        self._outer_scope = _NO_PATTERNS
+        # Ignore files other than a folder's own, and the folders they govern.
+        self._governed: dict[str, set[str]] = {}
+
+    def step(self) -> bool:
+        """List one more folder, breadth first. False when there is nothing more to do."""
+        if self._outdated:
+            if (key := self._outdated.popleft()) in self._folders:
+                self._list(key)
+        elif self._unlisted and self.shards.size < self._max_paths:
+            if (key := self._unlisted.popleft()) not in self._folders:
+                self._list(key)
+        else:
+            self.is_truncated = self.shards.size >= self._max_paths
+            return False
+        return True
+
+    def note_changes(self, paths: Iterable[str]) -> None:
+        """Have the folders that hold these changed paths listed again."""
+        keys: set[str] = set()
+        for path in paths:
+            keys |= self._governed.get(path, set())
+            if (key := self._key(path)) in self._folders:
+                keys.add(key)
+            if (parent := self._key(os.path.dirname(path))) in self._folders:
+                keys.add(parent)
+                if self._changed is not None:
+                    self._changed.add(path)
+        self._outdated.extend(sorted(keys))
+
+    def recheck(self, folders: Iterable[str]) -> None:
+        """Have those of these unwatched `folders` listed again whose times say they changed."""
+        keys = {key for path in folders if (key := self._key(path)) in self._folders}
+        keys.update(*self._governed.values())
+        for key in sorted(keys & self._folders.keys()):
+            folder = self._folders[key]
+            files = [*folder.rules.files, *(() if key else self._outer_files)]
+            if folder.stamp is None or folder.stamp != _stamp(_status(folder.path), files):
+                self._outdated.append(key)
+
+    def take_changes(self) -> set[str]:
+        """The absolute paths that changed since the last call. The first call starts the record."""
+        changed, self._changed = self._changed, set()
+        return changed or set()
+
+    def folders(self) -> list[str]:
+        """The folders on which the listing depends, roughly shallowest first."""
+        outside = dict.fromkeys(map(os.path.dirname, self._governed))
+        return [*outside, *(folder.path for folder in self._folders.values())]
+
+    def _list(self, key: str) -> None:
+        inherited = self._inherited_scope(key)
+        if inherited is None:
+            return
+        old = self._folders.get(key)
+        path = self._absolute(key)
+        status = _status(path)
+        files, folders, links = list_folder(path)
+        sources, is_git_root = take_ignore_files(path, files, folders, links)
+        if not self._respect_gitignore:
+            sources = []
+        stamp = _stamp(status, sources if key else sources + self._outer_files)
+        rules = _rules(_NO_PATTERNS if is_git_root else inherited, sources, old)
+        if is_git_root and sources:
+            self._governed.setdefault(sources[0], set()).add(key)
+
+        # To git, a link is a file wherever it leads.
+        ignored = rules.scope.excluded(files + links, is_dir=False)
+        if folders:
+            ignored |= rules.scope.excluded(folders, is_dir=True)
+        subfolders = tuple([f"{key}{name}/" for name in folders if name not in ignored])
+        paths = [
+            *subfolders,
+            *[key + name for name in files if name not in ignored],
+            *[f"{key}{name}/" for name in links if name not in ignored],
+        ]
+        room = self._max_paths - self.shards.size + len(self.shards.get(key))
+        inode = status.st_ino if status else 0
+        new = _Folder(path, inode, stamp, rules, subfolders, tuple(ignored))
+        self._folders[key] = new
+        if old is None:
+            self._unlisted.extend(subfolders)
+            self.shards.put(key, tuple(paths[:room]))
+            self._report(key, paths, ignored)
+        else:
+            self._reconcile(key, old, new, tuple(paths[:room]))
+
+    def _reconcile(self, key: str, old: _Folder, new: _Folder, paths: tuple[str, ...]) -> None:
+        before = set(self.shards.get(key))
+        if difference := before.symmetric_difference(paths):
+            self.shards.put(key, paths)
+        is_other_folder = old.inode != new.inode
+        if is_other_folder:
+            self._report(key, before.union(paths, [key]), old.ignored + new.ignored)
+        else:
+            self._report(key, difference, set(old.ignored).symmetric_difference(new.ignored))
+        kept = set(old.subfolders).intersection(new.subfolders)
+        self._forget([child for child in old.subfolders if child not in kept])
+        self._unlisted.extend(child for child in new.subfolders if child not in kept)
+        if is_other_folder or new.rules.scope is not old.rules.scope:
+            self._outdated.extend(kept)
+
+    def _forget(self, keys: list[str]) -> None:
+        while keys:
+            key = keys.pop()
+            if folder := self._folders.pop(key, None):
+                self._report(key, self.shards.get(key), folder.ignored)
+                self.shards.put(key, ())
+                keys += folder.subfolders
+
+    def _inherited_scope(self, key: str) -> Scope | None:
+        """None if the folder has left the tree since it was queued."""
+        if not key:
+            return self._read_outer_scope()
+        above, slash, name = key[:-1].rpartition("/")
+        parent = self._folders.get(above + slash)
+        # Nothing leaves during the first listing, which must not search a wide folder each time.
+        if parent is None or (self._changed is not None and key not in parent.subfolders):
+            return None
+        return parent.rules.scope.enter(name)
+
+    def _read_outer_scope(self) -> Scope:
+        if self._respect_gitignore and not os.path.lexists(self._prefix + ".git"):
+            above = folders_from_git_root(self.root)
+            self._outer_files = [file for at in above for file in ignore_files(at, at == above[0])]
+            for file in self._outer_files:
+                self._governed.setdefault(file, set()).add("")
+            lines = [line for file in self._outer_files for line in (file, *read_patterns([file]))]
+            if lines != self._outer_lines:
+                self._outer_lines, self._outer_scope = lines, starting_scope(self.root)
+        return self._outer_scope
+
+    def _report(self, key: str, paths: Iterable[str], ignored_names: Iterable[str]) -> None:
+        if self._changed is not None:
+            self._changed.update(map(self._absolute, paths))
+            self._changed.update(self._absolute(key + name) for name in ignored_names)
+
+    def _absolute(self, relative: str) -> str:
+        if not relative:
+            return self.root
+        return self._prefix + relative.removesuffix("/").replace("/", os.sep)
+
+    def _key(self, path: str) -> str:
+        """The key that `path` has if it is a folder; one that no folder has if it is outside."""
+        if path == self.root:
+            return ""
+        if not path.startswith(self._prefix):
+            return "/"
+        return path[len(self._prefix) :].replace(os.sep, "/") + "/"
+
+
+def _rules(inherited: Scope, files: list[str], old: _Folder | None) -> _Rules:
+    """The scope stays the same object while its patterns do, which spares the folders below."""
+    if not files:
+        return _Rules(inherited, inherited)
+    lines = read_patterns(files)
+    if old and old.rules.inherited is inherited and old.rules.lines == lines:
+        return old.rules._replace(files=files)
+    return _Rules(inherited.extended(lines), inherited, files, lines)
+
+
+def _status(path: str) -> os.stat_result | None:
+    try:
+        return os.stat(path)
+    except (OSError, ValueError):
+        return None
+
+
+def _stamp(folder: os.stat_result | None, ignore_files: Iterable[str]) -> int | None:
+    """A number that changes with a folder's entries and patterns; None if it might not."""
+    settled = time.time_ns() - _TIME_GRAIN_NS
+    stamp = 0
+    for status in (folder, *map(_status, ignore_files)):
+        if status:
+            if status.st_mtime_ns > settled:
+                return None
+            stamp = hash((stamp, status.st_ino, status.st_mtime_ns, status.st_ctime_ns))
+    return stamp
