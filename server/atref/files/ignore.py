@@ -6,7 +6,7 @@ repository writes, and lets a walker judge a whole folder at once.
 
 import os
 import stat
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 
 from atref.files.wildmatch import ANY_NAME, Glob, fold_case, split_pattern
 
@@ -16,14 +16,14 @@ MAX_IGNORE_FILE_BYTES = 1 << 20
 class _Step:
     """What one pattern asks of the next name in a path."""
 
-    __slots__ = ("any_depth", "folders_only", "glob", "negated", "rank", "then")
+    __slots__ = ("any_depth", "folders_only", "glob", "line", "negated", "then")
 
     def __init__(
-        self, glob: Glob, then: "_Step | None", rank: int, negated: bool, folders_only: bool
+        self, glob: Glob, then: "_Step | None", line: int, negated: bool, folders_only: bool
     ) -> None:
         self.glob = glob
         self.then = then
-        self.rank = rank
+        self.line = line
         self.negated = negated
         self.folders_only = folders_only
         self.any_depth = False
@@ -41,62 +41,77 @@ class _StepTable:
             else:
                 self._by_name.setdefault(step.glob.literal, []).append(step)
 
-    def matches(self, names: Collection[str]) -> Iterator[tuple[str, _Step]]:
-        for name in self._by_name.keys() & names:
-            for step in self._by_name[name]:
-                yield name, step
-        if self._by_needle:
-            joined = f"/{'/'.join(names)}/"
-            for needle in [needle for needle in self._by_needle if needle in joined]:
-                core = needle.strip("/")
-                for name in [name for name in names if core in name]:
-                    for step in self._by_needle[needle]:
-                        if step.glob.matches(name):
-                            yield name, step
+    def matches(self, names: Collection[str], joined: str) -> list[tuple[str, _Step]]:
+        """`joined` is the `names` with a slash before and after each."""
+        found = []
+        if self._by_name:
+            for name in self._by_name.keys() & names:
+                found += [(name, step) for step in self._by_name[name]]
+        for needle in self._by_needle:
+            if needle in joined:
+                core, steps = needle.strip("/"), self._by_needle[needle]
+                likely = [name for name in names if core in name]
+                found += [(n, step) for n in likely for step in steps if step.glob.matches(n)]
+        return found
+
+
+class _Layer:
+    """What one list of patterns asks of the names in one folder."""
+
+    def __init__(self, steps: Iterable[_Step]) -> None:
+        self.steps = tuple(steps)
+        final = [step for step in self.steps if step.then is None]
+        self.for_folders = _StepTable(final)
+        self.for_files = _StepTable([step for step in final if not step.folders_only])
+        leading = [step for step in self.steps if step.then is not None]
+        self._leading = _StepTable(leading) if leading else None
+        self._inner: dict[tuple[_Step, ...], _Layer] = {}
+
+    def enter(self, name: str) -> "_Layer":
+        advanced: tuple[_Step, ...] = ()
+        if self._leading and (found := self._leading.matches((name,), f"/{name}/")):
+            advanced = tuple([step.then for _, step in found if step.then])
+        inner = self._inner.get(advanced)
+        if inner is None:
+            lasting = [step for step in self.steps if step.any_depth]
+            steps = tuple(dict.fromkeys([*lasting, *advanced]))
+            inner = self._inner[advanced] = self if steps == self.steps else _Layer(steps)
+        return inner
 
 
 class Scope:
     """The patterns in force in one folder, from however many files."""
 
-    def __init__(self, steps: Iterable[_Step] = (), next_rank: int = 0) -> None:
-        self._steps = tuple(steps)
-        self._next_rank = next_rank
-        final = [step for step in self._steps if step.then is None]
-        self._for_folders = _StepTable(final)
-        self._for_files = _StepTable([step for step in final if not step.folders_only])
-        leading = [step for step in self._steps if step.then is not None]
-        self._leading = _StepTable(leading) if leading else None
-        self._inner: dict[tuple[_Step, ...], Scope] = {}
+    __slots__ = ("_inner", "_layers")
+
+    def __init__(self, layers: Iterable[_Layer] = ()) -> None:
+        self._layers = tuple(layer for layer in layers if layer.steps)
+        self._inner: dict[tuple[_Layer, ...], Scope] = {self._layers: self}
 
     def extended(self, lines: Iterable[str], ignore_case: bool = False) -> "Scope":
-        """This scope overridden by `lines`, which are ranked in order after its own."""
-        steps = list(self._steps)
-        rank = self._next_rank
-        for line in lines:
-            if step := _parse_line(line, rank, ignore_case):
-                steps.append(step)
-            rank += 1
-        return Scope(steps, rank)
+        """This scope overridden by `lines`."""
+        steps = [_parse_line(line, index, ignore_case) for index, line in enumerate(lines)]
+        return Scope([*self._layers, _Layer(filter(None, steps))])
 
     def excluded(self, names: Collection[str], is_dir: bool) -> dict[str, int]:
-        """Those of this folder's `names` that are excluded, each with its pattern's rank."""
-        deciding: dict[str, _Step] = {}
-        for name, step in (self._for_folders if is_dir else self._for_files).matches(names):
-            if step.rank >= deciding.get(name, step).rank:
-                deciding[name] = step
-        return {name: step.rank for name, step in deciding.items() if not step.negated}
+        """Those of this folder's `names` that are excluded, each with its deciding line's index."""
+        joined = f"/{'/'.join(names)}/"
+        excluded: dict[str, int] = {}
+        for layer in self._layers:
+            if found := (layer.for_folders if is_dir else layer.for_files).matches(names, joined):
+                for name, step in sorted(found, key=lambda match: match[1].line):
+                    if step.negated:
+                        excluded.pop(name, None)
+                    else:
+                        excluded[name] = step.line
+        return excluded
 
     def enter(self, name: str) -> "Scope":
-        """The scope that the sub-folder `name` inherits."""
-        advanced: tuple[_Step, ...] = ()
-        if self._leading:
-            advanced = tuple([step.then for _, step in self._leading.matches((name,)) if step.then])
-        inner = self._inner.get(advanced)
+        """The scope that the sub-folder `name` inherits: the same object whenever it is asked."""
+        layers = tuple([layer.enter(name) for layer in self._layers])
+        inner = self._inner.get(layers)
         if inner is None:
-            lasting = [step for step in self._steps if step.any_depth]
-            steps = tuple(dict.fromkeys([*lasting, *advanced]))
-            inner = self if steps == self._steps else Scope(steps, self._next_rank)
-            self._inner[advanced] = inner
+            inner = self._inner[layers] = Scope(layers)
         return inner
 
 
@@ -188,7 +203,7 @@ def _read_text(path: str) -> str:
         return ""
 
 
-def _parse_line(line: str, rank: int, ignore_case: bool) -> _Step | None:
+def _parse_line(line: str, index: int, ignore_case: bool) -> _Step | None:
     line = line.removesuffix("\n").removesuffix("\r").partition("\0")[0]
     pattern = line.rstrip(" ")
     if pattern != line and (len(pattern) - len(pattern.rstrip("\\"))) % 2:
@@ -201,7 +216,7 @@ def _parse_line(line: str, rank: int, ignore_case: bool) -> _Step | None:
     step = None
     for glob in reversed(split_pattern(pattern.removeprefix("/"), ignore_case)):
         if step is None or glob is not None:
-            step = _Step(glob or ANY_NAME, step, rank, negated, folders_only)
+            step = _Step(glob or ANY_NAME, step, index, negated, folders_only)
         else:
             step.any_depth = True
     if step and "/" not in pattern:

@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator
 
 from atref.files.ignore import Scope, ignore_files, inherited_scope, read_patterns
 
+_WORKTREES = "worktrees"
+
 
 def list_folder(folder: str) -> tuple[list[str], list[str], list[str]]:
     """The names of the files, folders and links to folders in `folder`; none if it is unreadable.
@@ -56,9 +58,11 @@ def is_broad(folder: str) -> bool:
 def find_files(root: str, wanted: Callable[[str], object]) -> Iterator[str]:
     """The files under `root` whose base name is `wanted`, ignored or not.
 
-    Ignored folders and `node_modules` are not entered, but everything in a `.claude` folder is.
+    Ignored folders and `node_modules` are not entered, but everything in a `.claude` folder is,
+    save that `.claude/worktrees` holds whole checkouts and is walked like any project.
     """
-    if ".claude" in root.split(os.sep):
+    _, claude, below = os.path.join(root, "").rpartition(f"{os.sep}.claude{os.sep}")
+    if claude and not below.startswith(_WORKTREES + os.sep):
         yield from _find_everywhere(root, wanted)
         return
     pending = [(os.path.join(root, ""), starting_scope(root))]
@@ -96,6 +100,10 @@ def _find_everywhere(root: str, wanted: Callable[[str], object]) -> Iterator[str
         files, folders, links = list_folder(folder)
         for name in filter(wanted, files):
             yield os.path.join(folder, name)
+        is_real_claude = os.path.basename(folder) == ".claude" and not os.path.islink(folder)
+        if folder == root and is_real_claude and _WORKTREES in folders:
+            folders.remove(_WORKTREES)
+            yield from find_files(os.path.join(folder, _WORKTREES), wanted)
         pending += [os.path.join(folder, name) for name in folders if name != ".git"]
         linked += [os.path.join(folder, name) for name in sorted(links, reverse=True)]
 

@@ -8,7 +8,7 @@ import heapq
 import unicodedata
 from array import array
 from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Protocol
 
 import frizbee
 
@@ -30,19 +30,29 @@ class _Pass(NamedTuple):
     bonus: int
 
 
+class Texts(Protocol):
+    def __getitem__(self, index: int, /) -> str: ...
+
+    def __iter__(self) -> Iterator[str]: ...
+
+
 class Ranker:
     """A fixed list of texts, ready to be searched. A folder's text ends in `/`."""
 
-    def __init__(self, items: Sequence[str]) -> None:
+    def __init__(self, items: Texts) -> None:
         self.items = items
+        texts = list(items)
         # The matcher breaks ties by position, so position has to mean length.
-        lengths = list(map(len, items))
-        self._order = array("I", sorted(range(len(items)), key=lengths.__getitem__))
-        keys = [key if key.isascii() else _key(key) for key in map(items.__getitem__, self._order)]
+        order = sorted(range(len(texts)), key=list(map(len, texts)).__getitem__)
+        keys = sorted(texts, key=len)
+        self._order = array("I", order)
+        self._lengths = array("I", map(len, keys))
+        if not all(map(str.isascii, keys)):
+            keys = list(map(_key, keys))
         self._texts = frizbee.Haystacks(keys)
         self._names = frizbee.Haystacks([key.removesuffix("/").rpartition("/")[2] for key in keys])
-        depths = [item.count("/", 0, -1) for item in items]
-        self._shallow_first = array("I", sorted(self._order, key=depths.__getitem__))
+        depths = [text.count("/", 0, -1) for text in texts]
+        self._shallow_first = array("I", sorted(order, key=depths.__getitem__))
 
     def search(self, query: str, limit: int) -> list[tuple[int, float]]:
         """The best `limit` items as (index, score), best first."""
@@ -63,9 +73,10 @@ class Ranker:
     def _run(self, step: _Pass, matcher: frizbee.Matcher) -> Iterator[tuple[int, float]]:
         for match in matcher.match_list(self._names if step.on_names else self._texts):
             index = self._order[match.index]
-            item = self.items[index]
-            fit = _whole_fit(step.needle, item) if step.bonus == _WHOLE else match.score
-            yield index, step.bonus + fit - len(item) * _PER_CHARACTER
+            fit = (
+                _whole_fit(step.needle, self.items[index]) if step.bonus == _WHOLE else match.score
+            )
+            yield index, step.bonus + fit - self._lengths[match.index] * _PER_CHARACTER
 
 
 def rank_texts(query: str, texts: Sequence[str], limit: int) -> list[tuple[int, float]]:
@@ -91,10 +102,10 @@ def search_all(
                         scores[ranker, index] = score
         if len(scores) >= limit:
             break
-    best = heapq.nsmallest(
-        limit, [(-score, r.items[i], i, id(r), r) for (r, i), score in scores.items()]
-    )
-    return [(ranker, index, -negated) for negated, _, index, _, ranker in best]
+    lowest = min(heapq.nlargest(limit, scores.values()), default=0)
+    best = [(ranker, index, score) for (ranker, index), score in scores.items() if score >= lowest]
+    best.sort(key=lambda found: (-found[2], found[0].items[found[1]]))
+    return best[:limit]
 
 
 def _tiers(query: str) -> list[list[_Pass]]:

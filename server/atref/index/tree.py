@@ -5,7 +5,7 @@ A folder's key is its relative path ending in `/`; the root's is empty.
 
 import os
 import time
-from collections import deque
+from collections import OrderedDict, deque
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -37,7 +37,10 @@ class _Folder(NamedTuple):
 
 
 class Tree:
-    """Not thread-safe, except for reading `shards.rankers` and `is_truncated`."""
+    """Once it holds `max_paths` it enters no more folders, but keeps those it has current.
+
+    Not thread-safe, except for reading `shards.rankers` and `is_truncated`.
+    """
 
     def __init__(self, root: str, respect_gitignore: bool, max_paths: int) -> None:
         self.root = root
@@ -47,7 +50,8 @@ class Tree:
         self._respect_gitignore = respect_gitignore
         self._max_paths = max_paths
         self._folders: dict[str, _Folder] = {}
-        self._unlisted = deque([""])
+        self._unlisted: OrderedDict[str, None] = OrderedDict.fromkeys([""])
+        self._overfull: set[str] = set()
         self._outdated: deque[str] = deque()
         self._changed: set[str] | None = None
         self._outer_lines: list[str] | None = None
@@ -62,10 +66,9 @@ class Tree:
             if (key := self._outdated.popleft()) in self._folders:
                 self._list(key)
         elif self._unlisted and self.shards.size < self._max_paths:
-            if (key := self._unlisted.popleft()) not in self._folders:
-                self._list(key)
+            self._list(self._unlisted.popitem(last=False)[0])
         else:
-            self.is_truncated = self.shards.size >= self._max_paths
+            self.is_truncated = bool(self._unlisted or self._overfull & self._folders.keys())
             return False
         return True
 
@@ -104,8 +107,6 @@ class Tree:
 
     def _list(self, key: str) -> None:
         inherited = self._inherited_scope(key)
-        if inherited is None:
-            return
         old = self._folders.get(key)
         path = self._absolute(key)
         status = _status(path)
@@ -122,56 +123,54 @@ class Tree:
         ignored = rules.scope.excluded(files + links, is_dir=False)
         if folders:
             ignored |= rules.scope.excluded(folders, is_dir=True)
-        subfolders = tuple([f"{key}{name}/" for name in folders if name not in ignored])
-        paths = [
-            *subfolders,
-            *[key + name for name in files if name not in ignored],
-            *[f"{key}{name}/" for name in links if name not in ignored],
-        ]
-        room = self._max_paths - self.shards.size + len(self.shards.get(key))
+        if ignored:
+            files, folders, links = (
+                [name for name in names if name not in ignored] for names in (files, folders, links)
+            )
+        subfolders = tuple([f"{key}{name}/" for name in folders])
+        names = [name + "/" for name in folders + links] + files
+        self._overfull.discard(key)
+        if len(names) > self._max_paths:
+            self._overfull.add(key)
+            del names[self._max_paths :]
         inode = status.st_ino if status else 0
-        new = _Folder(path, inode, stamp, rules, subfolders, tuple(ignored))
-        self._folders[key] = new
+        new = self._folders[key] = _Folder(path, inode, stamp, rules, subfolders, tuple(ignored))
         if old is None:
-            self._unlisted.extend(subfolders)
-            self.shards.put(key, tuple(paths[:room]))
-            self._report(key, paths, ignored)
+            for child in subfolders:
+                self._unlisted[child] = None
+            self.shards.put(key, names)
+            self._report(key, names, ignored)
         else:
-            self._reconcile(key, old, new, tuple(paths[:room]))
+            self._reconcile(key, old, new, names)
 
-    def _reconcile(self, key: str, old: _Folder, new: _Folder, paths: tuple[str, ...]) -> None:
-        before = set(self.shards.get(key))
-        if difference := before.symmetric_difference(paths):
-            self.shards.put(key, paths)
+    def _reconcile(self, key: str, old: _Folder, new: _Folder, names: list[str]) -> None:
+        difference = set(self.shards.names(key)).symmetric_difference(names)
+        if difference:
+            self.shards.put(key, names)
+        self._report(key, difference, set(old.ignored).symmetric_difference(new.ignored))
         is_other_folder = old.inode != new.inode
         if is_other_folder:
-            self._report(key, before.union(paths, [key]), old.ignored + new.ignored)
-        else:
-            self._report(key, difference, set(old.ignored).symmetric_difference(new.ignored))
+            self._report(key, [""], names, new.ignored)
         kept = set(old.subfolders).intersection(new.subfolders)
         self._forget([child for child in old.subfolders if child not in kept])
-        self._unlisted.extend(child for child in new.subfolders if child not in kept)
+        self._unlisted.update((child, None) for child in new.subfolders if child not in kept)
         if is_other_folder or new.rules.scope is not old.rules.scope:
             self._outdated.extend(kept)
 
     def _forget(self, keys: list[str]) -> None:
         while keys:
             key = keys.pop()
+            self._unlisted.pop(key, None)
             if folder := self._folders.pop(key, None):
-                self._report(key, self.shards.get(key), folder.ignored)
+                self._report(key, self.shards.names(key), folder.ignored)
                 self.shards.put(key, ())
                 keys += folder.subfolders
 
-    def _inherited_scope(self, key: str) -> Scope | None:
-        """None if the folder has left the tree since it was queued."""
+    def _inherited_scope(self, key: str) -> Scope:
         if not key:
             return self._read_outer_scope()
         above, slash, name = key[:-1].rpartition("/")
-        parent = self._folders.get(above + slash)
-        # Nothing leaves during the first listing, which must not search a wide folder each time.
-        if parent is None or (self._changed is not None and key not in parent.subfolders):
-            return None
-        return parent.rules.scope.enter(name)
+        return self._folders[above + slash].rules.scope.enter(name)
 
     def _read_outer_scope(self) -> Scope:
         if self._respect_gitignore and not os.path.lexists(self._prefix + ".git"):
@@ -184,10 +183,9 @@ class Tree:
                 self._outer_lines, self._outer_scope = lines, starting_scope(self.root)
         return self._outer_scope
 
-    def _report(self, key: str, paths: Iterable[str], ignored_names: Iterable[str]) -> None:
+    def _report(self, key: str, *groups: Iterable[str]) -> None:
         if self._changed is not None:
-            self._changed.update(map(self._absolute, paths))
-            self._changed.update(self._absolute(key + name) for name in ignored_names)
+            self._changed.update(self._absolute(key + name) for names in groups for name in names)
 
     def _absolute(self, relative: str) -> str:
         if not relative:
