@@ -1,0 +1,81 @@
+import os
+
+from atref.files.walk import find_files, is_broad
+from files.support import linux_only, posix_only, write
+
+
+def found(root):
+    paths = find_files(str(root), lambda name: name.endswith(".md"))
+    return sorted(os.path.relpath(path, root).replace(os.sep, "/") for path in paths)
+
+
+def test_ignored_folders_are_pruned_but_ignored_files_are_found(project):
+    write(project, {".gitignore": "dist/\n*.local.md\n", "a/.gitignore": "/gen\n!dist/\n"})
+    kept = [".hidden/x.md", "CLAUDE.local.md", "a/b/gen/x.md", "a/dist/x.md", "dir.md/x.md"]
+    write(project, [*kept, "dist/x.md", "a/gen/x.md", "b/node_modules/x.md", ".git/x.md", "x.py"])
+    assert found(project) == kept
+
+
+def test_a_sub_folder_inherits_from_its_repository(project):
+    write(project, {".gitignore": "/a/gen\nout\n", ".git/info/exclude": "mine\n"})
+    write(project, ["a/gen/x.md", "a/mine/x.md", "a/src/x.md", "out/out/x.md"])
+    assert found(project / "a") == ["src/x.md"]
+    assert found(project / "out") == ["out/x.md"]
+
+
+def test_a_nested_repository_has_its_own_rules(project):
+    write(project, {".gitignore": "gen\n", "sub/.git/info/exclude": "mine\n"})
+    write(project, ["sub/gen/x.md", "sub/mine/x.md"])
+    assert found(project) == ["sub/gen/x.md"]
+
+
+def test_all_of_a_claude_folder_is_entered(project):
+    write(project, {".gitignore": ".claude\nbuild\n", ".claude/.gitignore": "*\n"})
+    write(project, [".claude/rules/x.md", ".claude/skills/build/SKILL.md"])
+    assert found(project) == [".claude/rules/x.md", ".claude/skills/build/SKILL.md"]
+    assert found(project / ".claude/skills") == ["build/SKILL.md"]
+
+
+def test_a_worktree_is_pruned_like_any_project(project):
+    worktree = project / ".claude/worktrees/one"
+    write(worktree, {".git": "gitdir: elsewhere", ".gitignore": "dist\n.claude\n"})
+    write(worktree, [".claude/x.md", "x.md", "dist/x.md", "node_modules/x.md"])
+    assert found(worktree) == [".claude/x.md", "x.md"]
+    assert found(project) == [".claude/worktrees/one/.claude/x.md", ".claude/worktrees/one/x.md"]
+
+
+@posix_only
+def test_links_are_followed_only_inside_claude_and_never_in_circles(project, home):
+    write(home, ["shared/x.md"])
+    write(project, [".claude/rules/own.md", "top.md"])
+    (project / "linked").symlink_to(home / "shared")
+    (project / "self.md").symlink_to("self.md")
+    for name, target in {"shared": home / "shared", "loop": "..", "up": "../..", "/": "/"}.items():
+        (project / ".claude/rules" / name.replace("/", "disk")).symlink_to(target)
+    assert found(project) == [
+        ".claude/rules/own.md",
+        ".claude/rules/shared/x.md",
+        "self.md",
+        "top.md",
+    ]
+
+
+@linux_only
+def test_odd_entries_do_not_stop_the_walk(project, monkeypatch):
+    write(project, ["\udcff/\udcfe.md", "locked/x.md", "z/x.md"])
+    os.mkfifo(project / ".gitignore")
+    scandir = os.scandir
+
+    def refusing(path):  # Permissions would not stop root.
+        if os.path.basename(os.path.normpath(path)) == "locked":
+            raise PermissionError(path)
+        return scandir(path)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "scandir", refusing)
+        assert found(project) == ["z/x.md", "\udcff/\udcfe.md"]
+
+
+def test_is_broad(home, project):
+    assert all(is_broad(str(folder)) for folder in (home, home.parent, home.anchor))
+    assert not any(is_broad(str(folder)) for folder in (project, home / "code", f"{home}"[:-1]))
