@@ -32,6 +32,7 @@ SECRET = "s3cr3t-value"
         ("junk", "stdio", "not a reply"),
         ("junk", "json", "not MCP"),
         ("flood", "stdio", "not a reply"),
+        ("echo", "stdio", "not a reply"),
         ("refuse", "stdio", "error -32603"),
         ("dense", "stdio", "too large"),
         ("dense", "json", "too large"),
@@ -99,6 +100,20 @@ def test_a_bad_read_costs_only_that_read(pool, mock, uri, route, error):
     assert error in pool.read(server, uri).result(PATIENCE).error
     assert pool.read(server, "mock://text").result(PATIENCE).text == "hello"
     assert pool.listing(server) is listing
+
+
+def test_half_a_character_never_reaches_the_caller(pool, mock):
+    listing = pool.listing(mock("half-character"), PATIENCE)
+    assert [(each.uri, each.name) for each in listing.resources.values()] == [("a", "a\ufffd")]
+    assert not listing.is_complete
+
+
+def test_many_requests_are_not_a_flood(pool, mock, monkeypatch):
+    monkeypatch.setattr("atref.resources.link.MAX_STRAY_MESSAGES", 4)
+    server = mock()
+    assert pool.listing(server, PATIENCE).is_complete
+    for _ in range(10):
+        assert pool.read(server, "mock://text").result(PATIENCE).text == "hello"
 
 
 def test_a_read_times_out_and_the_server_stays(make_pool, mock, log):

@@ -1,5 +1,6 @@
 """Reading every page of a server's resources and templates, within limits."""
 
+import re
 from collections.abc import Awaitable, Callable
 from typing import Any
 
@@ -19,8 +20,10 @@ from atref.resources.limits import (
 from atref.resources.link import Link
 from atref.resources.types import Listing, Resource, Status
 
+# JSON can spell half a character, as when JavaScript cuts an emoji in two. UTF-8 cannot.
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _ENDLESS = "The server's list is longer than atref reads."
-_MALFORMED = "The server listed an item that has no URI."
+_MALFORMED = "The server listed an item that has no valid URI."
 
 
 async def fetch_listing(session: ClientSession, link: Link, seconds: float) -> Listing:
@@ -60,6 +63,7 @@ class _Pages:
         key = "resourceTemplates" if is_template else "resources"
         cursor = None
         for _ in range(MAX_PAGES):
+            self._link.expect_reply()
             try:
                 page = await request(params=PaginatedRequestParams(cursor=cursor))
             except MCPError as error:
@@ -79,14 +83,17 @@ class _Pages:
         if self._items > MAX_RESOURCES or self._characters > MAX_LIST_CHARACTERS:
             raise Failure(_ENDLESS)
         uri = item.get("uriTemplate" if is_template else "uri") if isinstance(item, dict) else None
-        if not isinstance(uri, str):
+        if not isinstance(uri, str) or _SURROGATE.search(uri):
             self.gap = _MALFORMED
             return
         name, title, description, mime_type = labels = [
-            value[:MAX_LABEL_CHARACTERS] if isinstance(value := item.get(key), str) else ""
-            for key in ("name", "title", "description", "mimeType")
+            _label(item.get(key)) for key in ("name", "title", "description", "mimeType")
         ]
         size = item["size"] if type(item.get("size")) is int and 0 <= item["size"] < 2**63 else None
         self._characters += len(uri) + sum(map(len, labels))
         found = self.templates if is_template else self.resources
         found[uri] = Resource(uri, name, title, description, mime_type, size, is_template)
+
+
+def _label(value: object) -> str:
+    return _SURROGATE.sub("\ufffd", value[:MAX_LABEL_CHARACTERS]) if isinstance(value, str) else ""

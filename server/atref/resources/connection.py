@@ -153,6 +153,7 @@ class Connection:
         try:
             with anyio.fail_after(self._timing.read_seconds):
                 async with self._read_turns:
+                    self._link.expect_reply()
                     content = preview(await session.read_resource(uri))
         except Exception as error:
             content = Content(error=explain_read(error, self._link))

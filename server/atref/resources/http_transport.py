@@ -14,7 +14,6 @@ from mcp.client.streamable_http import streamable_http_client
 
 from atref.resources.failure import Failure
 from atref.resources.launch import Endpoint
-from atref.resources.limits import MAX_MESSAGE_BYTES
 from atref.resources.link import Link, Meter
 from atref.resources.types import Status
 
@@ -28,20 +27,20 @@ async def http_transport(endpoint: Endpoint, link: Link) -> AsyncIterator[tuple[
         timeout=None,  # Callers set deadlines, and a stream of notifications may stay silent.
         event_hooks={"response": [partial(_check_response, endpoint, link)]},
     )
-    # Replies are weighed as they arrive, which tells nothing of a compressed one.
+    # `_MeteredBody` stands in for the SDK's size limit, and cannot weigh a compressed reply.
     client.headers["Accept-Encoding"] = "identity"
     if endpoint.is_sse:
         async with sse_client(
             endpoint.url,
             httpx_client_factory=lambda headers=None, timeout=None, auth=None: client,
-            max_sse_event_size=MAX_MESSAGE_BYTES,
+            max_sse_event_size=None,
         ) as streams:
             yield streams
     else:
         async with (
             client,
             streamable_http_client(
-                endpoint.url, http_client=client, max_sse_event_size=MAX_MESSAGE_BYTES
+                endpoint.url, http_client=client, max_sse_event_size=None
             ) as streams,
         ):
             yield streams

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 MAX_MESSAGE_BYTES = 32 * 2**20
 # Parsing holds the GIL and turns each `{},` into 70 bytes, so size alone bounds too little.
 MAX_MESSAGE_VALUES = 1_000_000
-# Junk, notifications and requests from the server between two replies.
-MAX_STRAY_MESSAGES = 10_000
+# Messages and lines of junk from the server between two of atref's requests.
+MAX_STRAY_MESSAGES = 2_000
 
 MAX_PAGES = 10_000
 MAX_RESOURCES = 100_000

@@ -6,7 +6,7 @@ from typing import Any
 import anyio
 from anyio.streams.memory import MemoryObjectSendStream
 from mcp.shared.message import SessionMessage
-from mcp.types import JSONRPCError, JSONRPCResponse
+from mcp.types import JSONRPCResponse
 
 from atref.resources.failure import Failure
 from atref.resources.limits import MAX_MESSAGE_BYTES, MAX_MESSAGE_VALUES, MAX_STRAY_MESSAGES
@@ -28,8 +28,12 @@ class Link:
         self.has_seen_junk = False
         self.pages: dict[str, list[Any]] = {}
         """The items of the latest page of each list."""
+        self._strays = 0
         self._on_break = on_break
         self._relaying = anyio.CancelScope()
+
+    def expect_reply(self) -> None:
+        self._strays = 0
 
     def sever(self, failure: Failure) -> Failure:
         self.failure = self.failure or failure
@@ -40,12 +44,13 @@ class Link:
     async def relay(
         self, transport: AsyncIterable[Incoming], session: MemoryObjectSendStream[Incoming]
     ) -> None:
-        strays = 0
         with session, self._relaying:
             async for item in transport:
                 message = None if isinstance(item, Exception) else item.message
-                strays = 0 if isinstance(message, JSONRPCResponse | JSONRPCError) else strays + 1
-                if strays > MAX_STRAY_MESSAGES:
+                self._strays += 1
+                if self._strays % 20 == 0:
+                    await anyio.sleep(0.001)  # A loop that never blocks starves other threads.
+                if self._strays > MAX_STRAY_MESSAGES:
                     self.sever(Failure("The server keeps sending output that is not a reply."))
                     return
                 if isinstance(message, JSONRPCResponse):

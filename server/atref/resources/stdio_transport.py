@@ -1,5 +1,6 @@
 """MCP over a child's pipes. The SDK's version buffers without limit and can leave orphans."""
 
+import json
 import math
 from collections.abc import AsyncIterable, AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -58,9 +59,10 @@ async def _lines(child: Child) -> AsyncIterator[bytes]:
 
 def _parse(line: bytes) -> Incoming:
     try:
-        text = line.decode(errors="replace")
-        return SessionMessage(jsonrpc_message_adapter.validate_json(text, by_name=False))
-    except ValueError as error:
+        # Calling back into Python for each object lets other threads run during a long parse.
+        value = json.loads(line.decode(errors="replace"), object_hook=lambda fields: fields)
+        return SessionMessage(jsonrpc_message_adapter.validate_python(value, by_name=False))
+    except (ValueError, RecursionError) as error:
         return error
 
 

@@ -33,8 +33,10 @@ BEHAVIOURS = {
     "die-mid-reply": "exits halfway through its list",
     "junk": "prints junk forever",
     "flood": "sends notifications forever",
+    "echo": "sends replies to nothing forever",
     "refuse": "answers with an error that quotes its arguments",
     "bad-item": "lists an item with no URI",
+    "half-character": "lists a name and a URI that end in a lone surrogate",
     "bad-page": "fails on its second page",
     "forever": "always has another page of 1,000",
     "forever-empty": "always has another empty page",
@@ -77,7 +79,9 @@ subscriptions = []
 
 
 def encode(**message):
-    return json.dumps({"jsonrpc": "2.0", **message}, ensure_ascii=False).encode()
+    return json.dumps({"jsonrpc": "2.0", **message}, ensure_ascii=False).encode(
+        errors="backslashreplace"
+    )
 
 
 def reply(request, **result):
@@ -124,6 +128,8 @@ def list_resources(request):
             return cut_short(request)
         case "bad-item":
             return reply(request, resources=[{"name": "x"}, 7, {"uri": "mock://ok", "size": "x"}])
+        case "half-character":
+            return reply(request, resources=[{"uri": "a", "name": "a\ud83d"}, {"uri": "\ud83d"}])
         case "bad-page" if start:
             return refusal(request, -32603)
         case "forever":
@@ -187,6 +193,8 @@ def answer(request):
         yield [b"\xff not json"]
     while behaviour == "flood":
         yield [encode(method="notifications/tools/list_changed")]
+    while behaviour == "echo":
+        yield reply({"id": "nobody"})
     match behaviour, request["method"]:
         case ("hang", _) | ("hang-on-list", "resources/list"):
             pass
@@ -232,7 +240,7 @@ class Handler(BaseHTTPRequestHandler):
     events = None
 
     def handle(self):
-        with suppress(ConnectionError):
+        with suppress(OSError):
             super().handle()
 
     def log_message(self, *_):
