@@ -1,0 +1,89 @@
+"""Numbers and lists recorded from Claude Code. `make conformance` checks them against a release."""
+
+RECORDED_FROM = "2.1.358"
+
+MAX_HOPS = 4
+MAX_IMPORT_BYTES = 4 * 1024 * 1024
+MAX_MENTION_BYTES = 256 * 1024
+MAX_MENTION_TOKENS = 25_000
+LINES_KEPT_OF_LONG_FILE = 2000
+MAX_LISTED_NAMES = 1000
+MAX_MULMOTERMINAL_FOLDERS = 16
+
+
+def _extensions(names: str) -> frozenset[str]:
+    return frozenset(f".{name}" for name in names.split())
+
+
+IMPORTED_EXTENSIONS = _extensions("""
+    adoc asciidoc astro bash bat c cc cfg cjs clj cljc cljs cmake cmd conf config cpp cs css csv
+    cts cxx dart diff edn ejs elm env erb erl ex exs f f90 f95 fish for go gql gradle graphql h hbs
+    hpp hrl hs htm html hxx ini java js json jsx kt kts latex less lhs lock log lua make makefile
+    md mjs ml mli mts org patch php pl pm properties proto ps1 pug py pyi pyw r rake rb rs rst sass
+    sbt scala scss sh sql svelte swift tex text toml ts tsx txt vue xml yaml yml zsh
+""")
+
+BINARY_EXTENSIONS = _extensions("""
+    3ds 7z a aac ai aiff apk app avi avif bin blend bmp bz2 class dat data db deb dll dmg doc docx
+    dylib ear eot eps exe feather fig fla flac flv gz heic ico idx iso jar lib lockb m4a m4v max
+    mdb mkv mov mp3 mp4 mpeg mpg msi node npy o obj odp ods odt ogg opus otf parquet ppt pptx psd
+    pyc pyo rar rlib rpm sketch so sqlite sqlite3 swf tar tgz tif tiff ttf war wasm wav webm whl
+    wma wmv woff woff2 xd xls xlsx xz z zip zst
+""")
+
+# Attached as pictures or pages, so the limits for text do not apply.
+MEDIA_EXTENSIONS = _extensions("gif jpeg jpg pdf png webp")
+
+# Claude Code counts two characters a token in these, and four in any other.
+DENSE_EXTENSIONS = _extensions("json jsonc jsonl")
+
+BUILT_IN_AGENTS = (
+    "general-purpose",
+    "Explore",
+    "Plan",
+    "claude",
+    "claude-code-guide",
+    "statusline-setup",
+)
+
+# A value of another JSON type under one of these keys voids the whole settings file.
+SETTING_TYPES = {
+    "$schema": "string",
+    "agent": "string",
+    "alwaysThinkingEnabled": "boolean",
+    "apiKeyHelper": "string",
+    "autoMemoryEnabled": "boolean",
+    "availableModels": "array of strings",
+    "claudeMdExcludes": "array of strings",
+    "cleanupPeriodDays": "number",
+    "companyAnnouncements": "array of strings",
+    "disableAllHooks": "boolean",
+    "enableAllProjectMcpServers": "boolean",
+    "enabledMcpjsonServers": "array of strings",
+    "enabledPlugins": "object",
+    "env": "object",
+    "fileSuggestion": "object",
+    "includeCoAuthoredBy": "boolean",
+    "language": "string",
+    "model": "string",
+    "outputStyle": "string",
+    "permissions": "object",
+    "permissions.additionalDirectories": "array of strings",
+    "permissions.allow": "array",
+    "permissions.ask": "array",
+    "permissions.defaultMode": "string",
+    "permissions.deny": "array",
+    "plansDirectory": "string",
+    "respectGitignore": "boolean",
+    "sandbox": "object",
+    "spinnerTipsEnabled": "boolean",
+    "statusLine": "object",
+}
+
+MANAGED_FOLDERS = {
+    "darwin": "/Library/Application Support/ClaudeCode",
+    "win32": "C:\\Program Files\\ClaudeCode",
+    "linux": "/etc/claude-code",
+}
+
+REPLY_MARKER = "# ─── Write your reply below this line"

@@ -1,0 +1,92 @@
+"""Where memory files are looked for."""
+
+import os
+from collections.abc import Iterator
+from enum import Enum
+from typing import NamedTuple
+
+from atref.claude.deny import gitignore_patterns, without_final_stars
+from atref.files.disk import Disk
+from atref.files.paths import is_within, relative
+from atref.syntax import front_matter, globs
+
+_MAX_FOLDERS = 2000
+
+
+class Origin(Enum):
+    MANAGED = "managed"
+    USER = "user"
+    PROJECT = "project"
+    LOCAL = "local"
+
+    @property
+    def is_personal(self) -> bool:
+        """Exempt from deny rules and from the approval of outside imports."""
+        return self in (Origin.MANAGED, Origin.USER)
+
+
+class Candidate(NamedTuple):
+    """A place where Claude Code reads memory, if a file is there."""
+
+    path: str
+    origin: Origin
+    owner: str
+    """The folder that the file speaks for. A rule's `paths` are relative to it."""
+    is_rule: bool = False
+
+
+def personal_candidates(disk: Disk, folder: str, origin: Origin, start: str) -> list[Candidate]:
+    rules = os.path.join(folder, *(["rules"] if origin is Origin.USER else [".claude", "rules"]))
+    return [
+        Candidate(os.path.join(folder, "CLAUDE.md"), origin, start),
+        *(Candidate(path, origin, start, True) for path in markdown_files(disk, rules)),
+    ]
+
+
+def project_candidates(disk: Disk, folder: str) -> list[Candidate]:
+    rules = markdown_files(disk, os.path.join(folder, ".claude", "rules"))
+    return [
+        *_twins(folder, "CLAUDE.md"),
+        *(Candidate(path, Origin.PROJECT, folder, True) for path in rules),
+        Candidate(os.path.join(folder, "CLAUDE.local.md"), Origin.LOCAL, folder),
+    ]
+
+
+def agents_candidates(folder: str) -> list[Candidate]:
+    return _twins(folder, "AGENTS.md")
+
+
+def _twins(folder: str, name: str) -> list[Candidate]:
+    paths = os.path.join(folder, name), os.path.join(folder, ".claude", name)
+    return [Candidate(path, Origin.PROJECT, folder) for path in paths]
+
+
+def markdown_files(disk: Disk, folder: str) -> Iterator[str]:
+    """Every `.md` file below a folder, through links too."""
+    pending, entered = [folder], set[str]()
+    while pending and len(entered) < _MAX_FOLDERS:
+        folder = pending.pop()
+        if not disk.is_folder(folder) or disk.real(folder) in entered:
+            continue
+        entered.add(disk.real(folder))
+        for name in sorted(disk.names(folder)):
+            path = os.path.join(folder, name)
+            if disk.is_folder(path):
+                pending.append(path)
+            elif name.endswith(".md") and disk.is_file(path):
+                yield path
+
+
+def path_patterns(text: str) -> tuple[str, ...]:
+    """The `paths` of a rule's front matter. None at all means that the rule always loads."""
+    value = front_matter.fields(text, "paths").get("paths")
+    items = [item for item in (value if isinstance(value, list) else [value]) if type(item) is str]
+    found = [without_final_stars(glob) for item in items for glob in globs.split_list(item)]
+    return () if set(found) <= {"**", ""} else tuple(found)
+
+
+def patterns_match(patterns: tuple[str, ...], owner: str, path: str) -> bool:
+    return (
+        is_within(path, owner)
+        and gitignore_patterns(patterns).deciding_line(relative(path, owner), False) is not None
+    )

@@ -1,0 +1,65 @@
+"""Arithmetic on absolute paths. No I/O."""
+
+import os
+import unicodedata
+from collections.abc import Iterator
+
+
+def is_within(path: str, folder: str) -> bool:
+    """Whether `path` is `folder` or lies below it."""
+    path, folder = os.path.normcase(path), os.path.normcase(folder)
+    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+
+
+def ancestors(folder: str) -> Iterator[str]:
+    """The folder itself, then each parent up to the root."""
+    while True:
+        yield folder
+        folder, previous = os.path.dirname(folder), folder
+        if folder == previous:
+            return
+
+
+def slashed(path: str) -> str:
+    return path.replace(os.sep, "/")
+
+
+def relative(path: str, folder: str) -> str:
+    """The way from `folder` to `path`, with `/`. Across Windows drives there is only the path."""
+    prefix = folder.rstrip(os.sep) + os.sep
+    if path.startswith(prefix):
+        return slashed(path[len(prefix) :]) or "."
+    try:
+        return slashed(os.path.relpath(path, folder))
+    except ValueError:
+        return slashed(path)
+
+
+def resolve(written: str, folder: str, home: str) -> str:
+    """Where a written path points: `~` expands, and `..` is taken by the letter."""
+    if written == "~" or written.startswith("~/"):
+        written = home + written[1:]
+    return os.path.normpath(os.path.join(folder, written))
+
+
+def shorten(path: str, folder: str, home: str) -> str:
+    """A path as people want to read it from `folder`."""
+    if is_within(path, home) and not is_within(path, folder):
+        return f"~/{relative(path, home)}".removesuffix("/.")
+    way = relative(path, folder)
+    return slashed(path) if way.startswith("../../../") else way
+
+
+def extension(path: str) -> str:
+    """In lower case, with its dot. A name such as `.gitignore` has none."""
+    return os.path.splitext(path)[1].lower()
+
+
+def is_network(path: str) -> bool:
+    """Merely looking at a UNC path makes Windows send credentials to its host."""
+    return path.startswith(("\\\\", "//"))
+
+
+def fold(name: str) -> str:
+    """What names have in common when they differ only in case, Unicode form or kind of space."""
+    return name.lower() if name.isascii() else unicodedata.normalize("NFKC", name).casefold()

@@ -1,0 +1,68 @@
+"""All that Claude gets at launch and from one prompt, and what it costs."""
+
+from typing import NamedTuple
+
+from atref.claude.commands import INVOCATION, fill_arguments, fill_folders, find_command
+from atref.claude.places import Place, Role, place_of
+from atref.claude.project import Project
+from atref.model.attachments import attached_text
+from atref.model.documents import MemoryDocument, PromptDocument, TextDocument
+from atref.model.memory import Memory, MemoryFile
+from atref.model.outcome import Link, Loaded, LoadedResource
+from atref.model.parsed import estimate_tokens
+from atref.model.world import World
+
+
+class Context(NamedTuple):
+    launch: Memory
+    prompt: PromptDocument | None
+    nested: list[MemoryFile]
+    """Memory that the prompt's files bring along."""
+
+
+def context_of(world: World, project: Project, prompt: PromptDocument | None = None) -> Context:
+    launch = world.launch(project)
+    nested: dict[str, MemoryFile] = {}
+    for link in prompt.links if prompt else []:
+        nested |= {file.real: file for file in brought_along(launch, link)}
+    for link in prompt.links if prompt else []:
+        if isinstance(link.outcome, Loaded):
+            nested.pop(project.disk.real(link.outcome.path), None)
+    return Context(launch, prompt, list(nested.values()))
+
+
+def brought_along(launch: Memory, link: Link) -> list[MemoryFile]:
+    is_file = isinstance(link.outcome, Loaded) and not link.outcome.is_folder
+    return launch.along_with(link.target) if is_file and link.target else []
+
+
+def expand_prompt(world: World, project: Project, path: str, text: str) -> PromptDocument:
+    """A prompt as it is sent: `/name arguments` becomes that command or skill."""
+    typed = world.prompt(path, text, project, Place(Role.PROMPT))
+    invocation = INVOCATION.fullmatch(text[typed.body :].lstrip() if typed.body else text)
+    folders = [project.user.config_folder, *project.claude_folders]
+    source = invocation and find_command(project.disk, folders, invocation[1])
+    if not (invocation and source):
+        return typed
+    template = project.disk.text(source) or ""
+    place = place_of(project.disk, project.user, source) or Place(Role.COMMAND)
+    variables = world.prompt(source, template, project, place).variables
+    filled = fill_folders(fill_arguments(template, (invocation[2] or "").strip()), variables)
+    return world.prompt(source, filled, project, Place(Role.PROMPT))
+
+
+def memory_tokens(files: list[MemoryFile]) -> int:
+    return sum(file.parsed.tokens_as_memory for file in files)
+
+
+def tokens_of(document: TextDocument, link: Link) -> int | None:
+    """The estimated cost of a reference, with all that it imports. None if it is not known."""
+    outcome, disk = link.outcome, document.project.disk
+    if isinstance(outcome, LoadedResource) and outcome.resource.size is not None:
+        return -(-outcome.resource.size // 4)
+    if not isinstance(outcome, Loaded):
+        return None
+    if isinstance(document, MemoryDocument):
+        child = document.file.children.get(link.reference.start)
+        return memory_tokens(list(child.family())) if child else 0
+    return estimate_tokens(attached_text(disk, outcome)) or None

@@ -1,0 +1,221 @@
+"""The kinds of file that atref works on, each with the resolver for its grammar."""
+
+import os
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+
+from atref.claude import facts
+from atref.claude.commands import fill_folders
+from atref.claude.config_file import ConfigFile
+from atref.claude.folders import MULMOTERMINAL_KEYS, SETTINGS_KEYS, FolderList
+from atref.claude.places import Place, Role
+from atref.claude.project import Project
+from atref.files.paths import is_within, relative, slashed
+from atref.model.attachments import attach
+from atref.model.memory import Memory, MemoryFile
+from atref.model.outcome import Link, Loaded, LoadedResource, Outcome, Reason, Skipped, Unlisted
+from atref.model.parsed import parsed
+from atref.model.server_access import ServerAccess
+from atref.resources.types import Listing
+from atref.syntax import front_matter
+from atref.syntax.imports import IMPORTS
+from atref.syntax.mentions import MENTIONS, mentions_in, spell_mention
+from atref.syntax.reference import Form, Grammar, Reference, Scan
+
+# Servers that Claude Code gets from places that atref does not read.
+_UNSEEN_SERVER = re.compile(r"plugin|ide|claude[._]ai.*")
+
+
+class Document:
+    def __init__(self, path: str, text: str, project: Project, place: Place) -> None:
+        self.path = path
+        self.text = text
+        self.project = project
+        self.place = place
+
+
+class OptionsDocument(Document):
+    """`.atref.toml`."""
+
+
+class ConfigDocument(Document):
+    def __init__(self, file: ConfigFile, project: Project, place: Place) -> None:
+        super().__init__(file.path, file.text, project, place)
+        self.file = file
+        name = os.path.basename(file.path)
+        keys = SETTINGS_KEYS if place.role is Role.SETTINGS else MULMOTERMINAL_KEYS.get(name)
+        self.folders = FolderList(file, keys) if keys else None
+
+
+class TextDocument(Document, ABC):
+    """Text that holds references."""
+
+    grammar: Grammar
+    scan: Scan
+    base: str
+    """The folder that relative paths start from."""
+    body = 0
+    """No reference counts before this offset."""
+    is_template = False
+    """A command, skill or subagent, which is used later and perhaps elsewhere."""
+    variables: Mapping[str, str] = {}
+    """Folders by the `${NAME}` that stands for each."""
+
+    @property
+    @abstractmethod
+    def links(self) -> list[Link]: ...
+
+    @abstractmethod
+    def judge(self, path: str) -> Loaded | Skipped:
+        """What would come of referring to `path` here."""
+
+    @cached_property
+    def links_at(self) -> dict[int, list[Link]]:
+        """By the offset of the `@`, those that load first."""
+        by_sign: dict[int, list[Link]] = {}
+        for link in sorted(self.links, key=lambda link: (not link.loads, not link.target)):
+            by_sign.setdefault(link.reference.start, []).append(link)
+        return by_sign
+
+    def locate(self, name: str) -> str:
+        return self.project.locate(name, self.base)
+
+    def spell(self, name: str) -> str:
+        return self.grammar.spell(name)
+
+    def is_anchored(self, name: str) -> bool:
+        """Whether a path means the same wherever the file is used."""
+        return True
+
+    def name_for(self, path: str, like: str = "", base: str | None = None) -> str:
+        """How to refer to `path`, starting as the name `like` does."""
+        home = self.project.user.home
+        if like.startswith("~/") and is_within(path, home):
+            return f"~/{relative(path, home)}"
+        if os.path.isabs(like) or like.startswith("~/"):
+            return slashed(path)
+        name = relative(path, base or self.base)
+        needs_dot = like.startswith("./") or name.startswith("~/")
+        return f"./{name}" if needs_dot and not name.startswith("../") else name
+
+
+class MemoryDocument(TextDocument):
+    """A memory file, or a file that one imports."""
+
+    grammar = IMPORTS
+
+    def __init__(
+        self, path: str, place: Place, memory: Memory, file: MemoryFile, is_read: bool = True
+    ) -> None:
+        super().__init__(path, file.parsed.text, memory.project, place)
+        self.memory = memory
+        self.file = file
+        self.is_read = is_read
+        """False if Claude Code passes the file over, so that nothing comes of its imports."""
+        self.scan = file.parsed.imports
+        self.base = os.path.dirname(file.real)
+
+    @property
+    def links(self) -> list[Link]:
+        return self.file.links
+
+    def judge(self, path: str) -> Loaded | Skipped:
+        return self.memory.judge(self.file, path)
+
+
+class PromptDocument(TextDocument):
+    """A prompt, a command, a skill, or a subagent's body (where nothing expands)."""
+
+    grammar = MENTIONS
+
+    def __init__(
+        self,
+        path: str,
+        text: str,
+        project: Project,
+        place: Place,
+        servers: ServerAccess,
+        may_connect: bool = True,
+    ) -> None:
+        super().__init__(path, text, project, place)
+        self.servers = servers
+        self._may_connect = may_connect
+        self.scan = parsed(path, text).mentions
+        self.base = project.start
+        self.is_template = place.role in (Role.COMMAND, Role.SKILL, Role.SUBAGENT)
+        self.has_start_folder = not self.is_template or place.owner is not None
+        self.variables: dict[str, str] = {}
+        if self.is_template:
+            self.body = front_matter.split(text)[1]
+            self.variables["${CLAUDE_PROJECT_DIR}"] = project.start
+        elif text.startswith("#") and (marker := text.find(facts.REPLY_MARKER)) >= 0:
+            self.body = marker + len(facts.REPLY_MARKER)
+        if place.plugin:
+            self.variables["${CLAUDE_PLUGIN_ROOT}"] = place.plugin
+        if place.role is Role.SKILL:
+            self.variables["${CLAUDE_SKILL_DIR}"] = os.path.dirname(path)
+
+    @cached_property
+    def links(self) -> list[Link]:
+        references = (each for each in self.scan.references if each.start >= self.body)
+        return [Link(each, outcome) for each in references for outcome in self._outcomes(each)]
+
+    def judge(self, path: str) -> Loaded | Skipped:
+        return attach(self.project, path)
+
+    def locate(self, name: str) -> str:
+        return super().locate(fill_folders(name, self.variables))
+
+    def spell(self, name: str) -> str:
+        is_quoted = spell_mention(fill_folders(name, self.variables)).startswith('"')
+        return f'"{name}"' if is_quoted else name
+
+    def name_for(self, path: str, like: str = "", base: str | None = None) -> str:
+        for variable, folder in self.variables.items():
+            if like.startswith(variable):
+                return f"{variable}/{relative(path, base or folder)}"
+        return super().name_for(path, like)
+
+    def is_anchored(self, name: str) -> bool:
+        anchors = ("~/", "${CLAUDE_SKILL_DIR}", "${CLAUDE_PLUGIN_ROOT}")
+        return self.has_start_folder or name.startswith(anchors) or os.path.isabs(name)
+
+    def listing(self, server: str) -> Listing | None:
+        """None if no such server is enabled."""
+        entry = self.project.servers.enabled.get(server)
+        return self.servers.listing(self.project, entry, self._may_connect) if entry else None
+
+    def _outcomes(self, reference: Reference) -> Iterator[Outcome]:
+        project, name = self.project, reference.name
+        if reference.form is Form.AGENT:
+            yield project.agents.get(name) or Skipped(Reason.NO_AGENT, name)
+        elif reference.form is Form.RESOURCE:
+            yield from self._resource(*name.split(":", 1))
+        else:
+            outcome = attach(project, self.locate(self._as_expanded(reference)), reference.lines)
+            is_word = isinstance(outcome, Skipped) and outcome.reason is Reason.MISSING
+            yield (is_word and "/" not in name and project.sessions.get(name)) or outcome
+
+    def _as_expanded(self, reference: Reference) -> str:
+        """Variables are filled in before the scan, so a space in one ends a bare mention."""
+        written = self.text[reference.start : reference.end]
+        filled = fill_folders(written, self.variables)
+        again = mentions_in(filled) if filled != written else ()
+        return again[0].name if again else reference.name
+
+    def _resource(self, server: str, uri: str) -> Iterator[Outcome]:
+        servers = self.project.servers
+        if listing := self.listing(server):
+            entry = servers.enabled[server]
+            if uri in listing.resources:
+                yield LoadedResource(entry, listing.resources[uri])
+            elif listing.is_complete:
+                yield Skipped(Reason.NO_RESOURCE, uri)
+            else:
+                yield Unlisted(entry, listing)
+        elif server in servers.disabled:
+            yield Skipped(Reason.DISABLED_SERVER, server)
+        elif "://" in uri and not _UNSEEN_SERVER.fullmatch(server):
+            yield Skipped(Reason.NO_SERVER, server)

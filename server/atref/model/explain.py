@@ -1,0 +1,85 @@
+"""Why something is skipped, in the words that findings, hovers and completion share."""
+
+import re
+
+from atref.claude import facts
+from atref.claude.project import Project
+from atref.claude.settings import Setting
+from atref.files.paths import extension
+from atref.model.outcome import Reason, Skipped
+from atref.syntax.lines import LineIndex
+
+_INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_MAX_QUOTED = 300
+_SENTENCES = {
+    Reason.MISSING: "nothing is at {path}.",
+    Reason.FOLDER: "{path} is a folder, and an import takes one file.",
+    Reason.SPECIAL: "{path} is not a regular file.",
+    Reason.UNREADABLE: "{path} cannot be read. Check its permissions.",
+    Reason.TEXT_TYPE: "Claude Code does not import {type} files. A `.md` link to it would load.",
+    Reason.BINARY_TYPE: "Claude Code takes {type} files for binary.",
+    Reason.EXCLUDED: "`claudeMdExcludes` has {setting}.",
+    Reason.DENIED: "it is denied by {setting}.",
+    Reason.UNAPPROVED: (
+        "{real} is outside the start folder {start}, and outside imports are not approved for"
+        " this project. Approve them when Claude Code asks; added folders do not help."
+    ),
+    Reason.OUTSIDE_NESTED: (
+        "{real} is outside the start folder {start}, and a nested memory file never imports"
+        " from outside."
+    ),
+    Reason.TOO_DEEP: (
+        f"imports stop after {facts.MAX_HOPS} hops, and this is one more."
+        " Import the file from nearer the top."
+    ),
+    Reason.TOO_LARGE_IMPORT: f"{{path}} is over {facts.MAX_IMPORT_BYTES >> 20} MiB. Split it.",
+    Reason.TOO_LARGE_MENTION: (
+        f"{{path}} is over {facts.MAX_MENTION_BYTES >> 10} KB, so not even a range attaches."
+        " Ask Claude to read it instead."
+    ),
+    Reason.TOO_MANY_TOKENS: (
+        f"this much of {{path}} is over about {facts.MAX_MENTION_TOKENS:,} tokens."
+        " Select fewer lines, as in `#L1-200`."
+    ),
+    Reason.EMPTY: "{path} is empty, but for any comments and front matter.",
+    Reason.NO_SERVER: "no MCP server is named {name}.",
+    Reason.DISABLED_SERVER: "the MCP server {name} is disabled.",
+    Reason.NO_RESOURCE: "the server does not list {name}, and only listed URIs attach.",
+    Reason.NO_AGENT: "no subagent is named {name}. One needs a `name` and a `description`.",
+}
+
+
+def explain(skipped: Skipped, project: Project) -> str:
+    """A sentence that follows "Not loaded: "."""
+    sentence, subject = _SENTENCES[skipped.reason], skipped.subject
+    if "{name}" in sentence:
+        return sentence.format(name=code(subject))
+    return sentence.format(
+        path=code(project.shorten(subject)),
+        real=code(project.shorten(project.disk.real(subject))),
+        start=code(project.start),
+        type=code(extension(subject)),
+        setting=skipped.setting and _cite(skipped.setting, project),
+    )
+
+
+def _cite(setting: Setting, project: Project) -> str:
+    line = LineIndex(setting.file.text).position(setting.node.start)[0] + 1
+    return f"{code(setting.node.text)} in {code(f'{project.shorten(setting.file.path)}:{line}')}"
+
+
+def visible(text: str) -> str:
+    """Text that can neither break a line nor steer a terminal."""
+    return _INVISIBLE.sub("\ufffd", text)
+
+
+def code(text: str) -> str:
+    """Someone's text as a Markdown code span that it cannot close."""
+    text = visible(text if len(text) <= _MAX_QUOTED else text[:_MAX_QUOTED] + "…")
+    ticks = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    pad = " " if "`" in text or not text else ""
+    return f"{ticks}{pad}{text}{pad}{ticks}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,82 @@
+"""atref's own settings. `.atref.toml` and the editor use one schema."""
+
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from atref.files.cache import keep_latest
+from atref.files.ignore import Patterns
+from atref.files.paths import is_within, relative, resolve
+
+OPTIONS_FILE = ".atref.toml"
+DEFAULT_BUDGET = 40_000
+SCHEMA: dict[str, Any] = {
+    "startDir": str,
+    "addDirs": [str],
+    "exclude": [str],
+    "prompts": [str],
+    "budget": int,
+    "rules": dict,
+    "overrides": [{"paths": [str], "rules": dict}],
+}
+
+
+class Options(NamedTuple):
+    """One source of settings. A value that does not fit the schema is passed over."""
+
+    folder: str
+    """What its paths and patterns are relative to."""
+    values: Mapping[str, Any]
+
+    def strings(self, key: str) -> list[str]:
+        return _strings(self.values.get(key))
+
+    def lists(self, key: str, path: str) -> bool:
+        """Whether one of the gitignore-style patterns under `key` covers a file."""
+        return self._covers(self.values.get(key), path)
+
+    def folders(self, key: str, home: str) -> list[str]:
+        value = self.values.get(key)
+        written = [value] if isinstance(value, str) and value else _strings(value)
+        return [resolve(each, self.folder, home) for each in written]
+
+    def severities(self, path: str) -> Iterator[tuple[str, object]]:
+        """Rule names and what they are set to for a file, weakest first."""
+        overrides = self.values.get("overrides")
+        tables = [self.values] + [
+            table
+            for table in (overrides if isinstance(overrides, list) else [])
+            if isinstance(table, dict) and self._covers(table.get("paths"), path)
+        ]
+        for table in tables:
+            if isinstance(rules := table.get("rules"), dict):
+                yield from rules.items()
+
+    def _covers(self, patterns: object, path: str) -> bool:
+        lines = tuple(_strings(patterns))
+        if not lines or not is_within(path, self.folder):
+            return False
+        return _patterns(lines).deciding_line(relative(path, self.folder), False) is not None
+
+
+def budget_of(sources: list[Options]) -> int:
+    budgets = [source.values.get("budget") for source in sources]
+    return next((each for each in reversed(budgets) if type(each) is int), DEFAULT_BUDGET)
+
+
+def _strings(value: object) -> list[str]:
+    return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []
+
+
+_patterns = lru_cache(maxsize=256)(Patterns)
+
+
+@keep_latest(64)
+def parse_toml(_path: str, text: str) -> Mapping[str, Any] | str:
+    """The values, or what is wrong with the syntax."""
+    import tomllib
+
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        return str(error)

@@ -1,0 +1,83 @@
+"""What becomes of a reference."""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+from atref.claude.agents import Agent
+from atref.claude.server_entry import ServerEntry
+from atref.claude.sessions import RunningSession
+from atref.claude.settings import Setting
+from atref.resources.types import Listing, Resource
+from atref.syntax.reference import Reference
+
+
+class Reason(Enum):
+    MISSING = auto()
+    FOLDER = auto()
+    SPECIAL = auto()
+    UNREADABLE = auto()
+    TEXT_TYPE = auto()
+    BINARY_TYPE = auto()
+    EXCLUDED = auto()
+    DENIED = auto()
+    UNAPPROVED = auto()
+    OUTSIDE_NESTED = auto()
+    TOO_DEEP = auto()
+    TOO_LARGE_IMPORT = auto()
+    TOO_LARGE_MENTION = auto()
+    TOO_MANY_TOKENS = auto()
+    EMPTY = auto()
+    NO_SERVER = auto()
+    DISABLED_SERVER = auto()
+    NO_RESOURCE = auto()
+    NO_AGENT = auto()
+
+
+class Loaded(NamedTuple):
+    """A file, or a folder's listing."""
+
+    path: str
+    is_folder: bool = False
+    lines: tuple[int, int] | None = None
+    is_cut: bool = False
+    """Too long, so only its first lines are attached."""
+
+
+class LoadedResource(NamedTuple):
+    server: ServerEntry
+    resource: Resource
+
+
+class Skipped(NamedTuple):
+    reason: Reason
+    subject: str
+    """The path that was tried, or the name of a server, resource or subagent."""
+    setting: Setting | None = None
+
+
+class Unlisted(NamedTuple):
+    """A resource that may well exist: its server's whole list is not to be had."""
+
+    server: ServerEntry
+    listing: Listing
+
+
+Outcome = Loaded | LoadedResource | Agent | RunningSession | Skipped | Unlisted
+_NAMELESS = (Reason.NO_SERVER, Reason.DISABLED_SERVER, Reason.NO_RESOURCE, Reason.NO_AGENT)
+
+
+class Link(NamedTuple):
+    reference: Reference
+    outcome: Outcome
+
+    @property
+    def loads(self) -> bool:
+        return not isinstance(self.outcome, Skipped | Unlisted)
+
+    @property
+    def target(self) -> str | None:
+        """The path of what is there, whether or not it loads."""
+        outcome = self.outcome
+        if isinstance(outcome, Skipped) and outcome.reason not in (Reason.MISSING, *_NAMELESS):
+            return outcome.subject
+        return outcome.path if isinstance(outcome, Loaded | Agent) else None

@@ -1,0 +1,63 @@
+"""A finding, and the fixes that go with it."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from atref.model.explain import code
+from atref.rules.catalog import Rule, Severity
+from atref.syntax.edits import Edit, shared_length
+
+NOT_LOADED = "Not loaded: "
+
+FileFinder = Callable[[str, str], Sequence[str]]
+"""From a folder and a base name to the paths of such files below it. Only fixes may ask."""
+
+
+class Fix(NamedTuple):
+    title: str
+    edits: tuple[Edit, ...]
+    is_safe: bool = False
+    """It has one possible meaning, so `--fix` may apply it."""
+    path: str | None = None
+    """The file to change, which may have to be made, if it is not the finding's own."""
+
+
+class Finding(NamedTuple):
+    rule: Rule
+    start: int
+    end: int
+    message: str
+    fixes: Callable[[FileFinder], Iterable[Fix]] = lambda _: ()
+    """Worked out on demand, as that costs more than the finding."""
+    lowered: Severity | None = None
+    target: str | None = None
+    """The file that was meant, if it is known."""
+    tried: str | None = None
+    """The path at which nothing was found."""
+
+    @property
+    def severity(self) -> Severity:
+        return self.lowered or self.rule.severity
+
+    @property
+    def is_failure(self) -> bool:
+        return self.message.startswith(NOT_LOADED)
+
+
+def ready(*fixes: Fix | None) -> Callable[[FileFinder], Iterable[Fix]]:
+    return lambda _: [fix for fix in fixes if fix]
+
+
+def nearest(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str | None:
+    import difflib
+
+    by_folded = {choice.lower(): choice for choice in choices}
+    word = word.lower()
+    # A full comparison is slow, so a long list is first cut to the names that start alike.
+    names = sorted(by_folded, key=lambda name: -shared_length(name, word))[:300]
+    found = difflib.get_close_matches(word[:200], names, n=1, cutoff=cutoff)
+    return by_folded[found[0]] if found else None
+
+
+def did_you_mean(name: str | None) -> str:
+    return f" Did you mean {code(name)}?" if name else ""

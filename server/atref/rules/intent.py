@@ -1,0 +1,150 @@
+"""The file that a writer meant by an `@` that does not load it."""
+
+import os
+import re
+from enum import Enum
+from typing import NamedTuple
+
+from atref.files.disk import Disk
+from atref.files.paths import extension, fold
+from atref.model.documents import MemoryDocument, TextDocument
+from atref.rules import prose
+from atref.syntax.readings import Reading, Slip, readings, stands_alone
+
+_TEMPLATE_SUFFIXES = (".tmpl", ".template", ".j2", ".jinja")
+_TRAILING = re.compile(r"""[.,:;?!)\]}"'`*_~>|。、」』）]$""")
+_GLOB = re.compile(r"\*|\?(?=.*\.\w+$)|\{[^{}]*,[^{}]*\}")
+# Too common in prose to count for a file that is not there, or not quite there.
+_FAINT_SLIPS = {Slip.GAP, Slip.KEYWORD, Slip.DOUBLE_SIGN}
+
+
+class Match(Enum):
+    EXACT = "exact"
+    NEAR = "near"
+    """There from another base folder, or give or take case, Unicode form or extension."""
+    NONE = "none"
+    GLOB = "glob"
+
+
+class Intent(NamedTuple):
+    reading: Reading
+    match: Match
+    targets: tuple[str, ...] = ()
+
+
+def intent_at(document: TextDocument, sign: int) -> Intent | None:
+    """None if the text is prose."""
+    before = document.text[max(sign - 1, 0) : sign]
+    if before in ("/", "\\") or document.text.endswith("~~", 0, sign):
+        return None
+    follows_word = before.isascii() and before.isalnum()
+    candidates = list(readings(document.text, sign))
+    found = _found(document, candidates, follows_word)
+    absent = None if follows_word else _absent(document, candidates)
+    if found and absent and _reach(found.reading) >= _reach(absent.reading):
+        return found
+    return absent or found
+
+
+def _reach(reading: Reading) -> int:
+    return len(reading.path.rstrip("/*"))
+
+
+def _found(document: TextDocument, candidates: list[Reading], follows_word: bool) -> Intent | None:
+    disk, bases = document.project.disk, _other_bases(document)
+    for reading in candidates:
+        path = document.locate(reading.path)
+        targets = _lookalikes(disk, path)
+        exact = targets == [path]
+        if follows_word or _FAINT_SLIPS.intersection(reading.slips):
+            is_plain_path = "/" in reading.path or extension(reading.path) == ".md"
+            is_style = Slip.KEYWORD in reading.slips and extension(path) in (".css", ".scss")
+            if not (exact and disk.is_file(path) and is_plain_path) or is_style:
+                continue
+        if not targets and not reading.path.startswith(("~", "$")):
+            elsewhere = (os.path.normpath(f"{base}/{reading.path}") for base in bases)
+            targets = [each for other in elsewhere for each in _lookalikes(disk, other)]
+        targets = [
+            target
+            for target in dict.fromkeys(targets)
+            if prose.counts_when_found(document, reading, target, exact)
+        ]
+        if targets:
+            return Intent(reading, Match.EXACT if exact else Match.NEAR, tuple(targets))
+    return None
+
+
+def _other_bases(document: TextDocument) -> list[str]:
+    project = document.project
+    bases = [project.start, os.path.dirname(document.path), project.git_root]
+    if isinstance(document, MemoryDocument):
+        bases.append(document.file.root.owner)
+    else:
+        bases += [document.place.plugin, *(folder.path for folder in project.added_folders)]
+    return [base for base in dict.fromkeys(bases) if base]
+
+
+def _lookalikes(disk: Disk, path: str) -> list[str]:
+    """The path if it exists, else those that differ only in case, form or a left-off extension."""
+    folder, name = os.path.split(path)
+    if not name or path.count(os.sep) > 100:
+        return []
+    if not disk.is_folder(folder):
+        last = fold(os.path.basename(folder))
+        folders = [up for up in _lookalikes(disk, folder) if fold(os.path.basename(up)) == last]
+        if not folders:
+            return []
+        folder = folders[0]
+    names = disk.lookalikes(folder, name)
+    paths = [os.path.join(folder, each) for each in ([name] if name in names else names)]
+    return [each for each in paths if disk.exists(each)]
+
+
+def _absent(document: TextDocument, candidates: list[Reading]) -> Intent | None:
+    is_taken = bool(candidates) and candidates[0].start in document.links_at
+    words = [
+        reading
+        for reading in candidates
+        if not _FAINT_SLIPS.intersection(reading.slips)
+        and (Slip.BARE_SPACE not in reading.slips or Slip.QUOTES in reading.slips)
+        and not (is_taken and reading.path[0] in "\"'`<")
+    ]
+    if not words or _has_template(document, words):
+        return None
+    if glob := next((each for each in reversed(words) if _is_glob(document, each)), None):
+        return Intent(glob, Match.GLOB)
+    # The first known extension ends the path. Without one it runs to the closing punctuation.
+    reading = next((each for each in reversed(words) if prose.has_known_extension(each.path)), None)
+    reading = reading or next((each for each in words if not _TRAILING.search(each.path)), None)
+    if not reading or not prose.names_a_file(document, reading):
+        return None
+    if _ends_in_placeholder(reading, words[0]):
+        return None
+    is_certain = is_taken or extension(reading.path) == ".md"
+    return Intent(reading, Match.NONE) if is_certain else None
+
+
+def _ends_in_placeholder(reading: Reading, word: Reading) -> bool:
+    rest = word.path[len(reading.path) :]
+    return rest.startswith(("$", "{", "<", "[")) and not rest.startswith("</")
+
+
+def _is_glob(document: TextDocument, reading: Reading) -> bool:
+    path = reading.path
+    wildcard = _GLOB.search(path)
+    if not wildcard or prose.has_placeholder(document, _GLOB.sub("", path)):
+        return False
+    folder = path[: wildcard.start()].rpartition("/")[0]
+    has_folder = document.project.disk.is_folder(document.locate(folder))
+    if prose.has_known_extension(path.rstrip("}")) and "*" not in os.path.splitext(path)[1]:
+        is_emphasis = prose.has_known_extension(path[: wildcard.start()])
+        return not is_emphasis and (has_folder or extension(path) == ".md")
+    is_alone = stands_alone(document.text, reading.start, reading.end)
+    return bool(folder) and has_folder and is_alone and path[wildcard.start() - 1] == "/"
+
+
+def _has_template(document: TextDocument, words: list[Reading]) -> bool:
+    """Whether the file is yet to be made from a template beside it."""
+    disk = document.project.disk
+    paths = (document.locate(each.path) for each in words if prose.has_known_extension(each.path))
+    return any(disk.is_file(path + suffix) for path in paths for suffix in _TEMPLATE_SUFFIXES)

@@ -1,0 +1,75 @@
+"""Mistakes in atref's own settings."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from atref.model.documents import Document
+from atref.model.explain import code
+from atref.model.options import SCHEMA, parse_toml
+from atref.rules import catalog
+from atref.rules.finding import Finding, Fix, did_you_mean, nearest, ready
+from atref.syntax.edits import Edit
+from atref.syntax.lines import LineIndex, line_around
+
+LEVELS = (*catalog.SEVERITIES, "off")
+_TYPE_NAMES = {str: "a string", int: "a whole number", dict: "a table", list: "a list"}
+_POSITION = re.compile(r"\(at line (\d+), column (\d+)\)")
+
+
+class Mistake(NamedTuple):
+    word: str
+    """The key or value to point at."""
+    message: str
+    correction: str | None = None
+
+
+def mistakes(value: object, schema: Any = SCHEMA, key: str = "settings") -> Iterator[Mistake]:
+    expected = schema if isinstance(schema, type) else type(schema)
+    if value is None:
+        return
+    if type(value) is not expected:
+        yield Mistake(key, f"{code(key)} must be {_TYPE_NAMES[expected]}.")
+    elif isinstance(value, list):
+        for item in value:
+            yield from mistakes(item, schema[0], f"{key}[]")
+    elif isinstance(value, dict) and schema is dict:
+        for name, level in value.items():
+            if name not in catalog.RULES:
+                yield unknown("rule", name, catalog.RULES)
+            elif not isinstance(level, str) or level not in LEVELS:
+                yield unknown("severity", str(level), LEVELS)
+    elif isinstance(value, dict):
+        for name, item in value.items():
+            if name in schema:
+                yield from mistakes(item, schema[name], name)
+            else:
+                yield unknown("setting", name, schema)
+
+
+def unknown(kind: str, word: str, known: Any) -> Mistake:
+    like = nearest(word, known, cutoff=0)
+    return Mistake(word, f"No {kind} is named {code(word)}.{did_you_mean(like)}", like)
+
+
+def as_finding(mistake: Mistake, start: int, end: int) -> Finding:
+    new = mistake.correction
+    fix = Fix(f"Write {code(new)}", (Edit(start, end, new),)) if new else None
+    return Finding(catalog.INVALID_CONFIG, start, end, mistake.message, ready(fix))
+
+
+def options_findings(document: Document) -> Iterator[Finding]:
+    text, values = document.text, parse_toml(document.path, document.text)
+    if isinstance(values, str):
+        at = _POSITION.search(values)
+        offset = LineIndex(text).offset(int(at[1]) - 1, 0) if at else len(text.rstrip())
+        message = f"Broken TOML, so none of this file applies: {code(values)}."
+        yield Finding(catalog.INVALID_CONFIG, *line_around(text, offset), message)
+        return
+    for mistake in mistakes(values):
+        word = re.escape(mistake.word.removesuffix("[]"))
+        found = re.search(rf"(?m)^[^#\n]*?(?<![\w-])({word})(?![\w-])", text)
+        if found:
+            yield as_finding(mistake, *found.span(1))
+        else:
+            yield as_finding(mistake._replace(correction=None), *line_around(text, 0))

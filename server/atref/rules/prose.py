@@ -1,0 +1,96 @@
+"""Telling a reference from prose. A false alarm costs more than a miss."""
+
+import os
+import re
+
+from atref.claude import facts
+from atref.files.paths import extension
+from atref.model.documents import TextDocument
+from atref.syntax.lines import line_around
+from atref.syntax.readings import Reading, stands_alone
+from atref.syntax.reference import Cover
+
+_OTHER_FILES = ".mdc .mdx .markdown .prisma .tf .jsonc .jsonl .json5 .example .svg .mmd .ipynb"
+_KNOWN = facts.IMPORTED_EXTENSIONS | facts.MEDIA_EXTENSIONS | set(_OTHER_FILES.split())
+# These end decorators, host names and package names too: `@app.patch`, `@example.org`, `@next.js`.
+_ALSO_WORDS = frozenset(
+    ".c .cc .cmd .config .diff .env .ex .example .f .for .h .js .latex .less .lock .log .make .ml"
+    " .org .patch .pl .pm .properties .r .text".split()
+)
+# A path to one of these that starts with `/` or `~/` is more often a bundler's alias.
+_BUNDLED = frozenset(".js .jsx .ts .tsx .mjs .vue .svelte .astro .css .scss .svg .png".split())
+_PLACEHOLDER = re.compile(
+    r"[<>{}$%…]|\[[^]/]*\]|\.\.\.|(?:^|/)path/to/|X{3}|x{3}|YYYY|NNN"
+    r"|(?:^|/)(?:file|filename|filepath|path|foo|your[-_][\w-]+|ファイル名?|ファイルパス)\.\w+$"
+)
+_STARTS_AS_PATH = re.compile(r"(?:\.\.?|~)/+[^/]")
+_LITERAL_HTML = re.compile(r"\s*<(?:pre|script|style|code|textarea)\b", re.IGNORECASE)
+_LOOK_BACK = 20_000
+EXAMPLE_COVERS = (Cover.CODE, Cover.COMMENT, Cover.FRONT_MATTER)
+
+
+def cover_at(document: TextDocument, sign: int) -> Cover | None:
+    """The Markdown around an `@`. Backticks mark code even where they are not parsed."""
+    text, region = document.text, document.scan.region_at(sign)
+    if region is None or region.cover not in (Cover.HTML, Cover.OPEN_FENCE, Cover.OPEN_COMMENT):
+        return region and region.cover
+    in_span = text.count("`", max(line_around(text, sign)[0], region.start), sign) % 2
+    if region.cover is Cover.HTML:
+        in_fence = text.count("```", max(region.start, sign - _LOOK_BACK), sign) % 2
+        in_span = in_span or in_fence or bool(_LITERAL_HTML.match(text, region.start))
+    return Cover.CODE if in_span else region.cover
+
+
+def has_placeholder(document: TextDocument, path: str) -> bool:
+    return _PLACEHOLDER.search(path.removeprefix(variable_of(document, path))) is not None
+
+
+def variable_of(document: TextDocument, path: str) -> str:
+    return next((name for name in document.variables if path.startswith(name)), "")
+
+
+def has_known_extension(path: str) -> bool:
+    suffix = extension(path)
+    return suffix in _KNOWN and ("/" in path or suffix not in _ALSO_WORDS)
+
+
+def names_a_file(document: TextDocument, reading: Reading) -> bool:
+    """Whether the spelling alone shows that a file was meant, though none is there."""
+    path, suffix = reading.path, extension(reading.path)
+    if has_placeholder(document, path) or "://" in path or "@" in path.partition("/")[0]:
+        return False
+    if path.startswith(("/", "~/")) and suffix in _BUNDLED:
+        return stands_alone(document.text, reading.start, reading.end)
+    if _STARTS_AS_PATH.match(path) or variable_of(document, path):
+        return True
+    is_call = document.text.startswith("(", reading.end)
+    return has_known_extension(path) and not is_call and not _is_package(document, path)
+
+
+def _is_package(document: TextDocument, path: str) -> bool:
+    scope, slash, rest = path.partition("/")
+    disk, start = document.project.disk, document.project.start
+    if not slash or not scope or disk.is_folder(document.locate(scope)):
+        return False
+    if extension(path) == ".js" and "/" not in rest:
+        return True
+    return extension(path) != ".md" and (
+        disk.is_folder(os.path.join(start, "node_modules", f"@{scope}"))
+        or f'"@{scope}/' in (disk.text(os.path.join(start, "package.json")) or "")
+    )
+
+
+def counts_when_found(document: TextDocument, reading: Reading, found: str, exact: bool) -> bool:
+    """Whether a file or folder that matches the reading shows that it was meant."""
+    path, is_folder = reading.path, document.project.disk.is_folder(found)
+    if not path.strip("./~"):
+        return False
+    if stands_alone(document.text, reading.start, reading.end):
+        return True
+    if path.startswith("/") and not exact:
+        return has_known_extension(path)
+    if "/" in path or (exact and not is_folder):
+        return True
+    # `@claude` is not CLAUDE.md, nor `@config` config.json.
+    name = os.path.basename(found)
+    return not is_folder and (bool(extension(path)) or name in (path, f"{path}.md"))

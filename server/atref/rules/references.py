@@ -1,0 +1,147 @@
+"""Goes through each `@` of a document and decides which finding, if any, it gets."""
+
+from collections.abc import Iterator
+
+from atref.claude.places import Role
+from atref.files.paths import ancestors, extension
+from atref.model.documents import MemoryDocument, PromptDocument, TextDocument
+from atref.model.explain import code, counted
+from atref.model.outcome import Link, Loaded, Reason, Skipped
+from atref.rules import catalog, names, prose, targets
+from atref.rules.finding import Finding
+from atref.rules.intent import Intent, Match, intent_at
+from atref.rules.near_misses import near_miss
+from atref.syntax.readings import SIGN
+from atref.syntax.reference import Cover, Form
+
+MAX_SIGNS = 10_000
+# Any imported file is searched for imports, but in source code an `@` is hardly meant as one.
+_PROSE_FILES = ("", ".md", ".txt", ".text", ".rst", ".adoc", ".asciidoc", ".org")
+
+
+def reference_findings(document: TextDocument) -> list[Finding]:
+    is_prose = (
+        not isinstance(document, MemoryDocument) or extension(document.file.path) in _PROSE_FILES
+    )
+    signs = _signs(document) if is_prose else sorted(document.links_at)[:MAX_SIGNS]
+    if len(signs) > MAX_SIGNS:
+        message = f"Not checked: atref checks up to {MAX_SIGNS:,} `@` signs a file."
+        return [Finding(catalog.TOO_LARGE, signs[-1], signs[-1] + 1, message, lowered="warning")]
+    if document.place.role is Role.SUBAGENT:
+        return list(_unexpanded(document, signs))
+
+    findings: list[Finding] = []
+    absent: dict[str, list[Finding]] = {}
+    done = 0
+    for sign in signs:
+        links = document.links_at.get(sign, [])
+        if sign < done and not links:
+            continue
+        cover = prose.cover_at(document, sign) if is_prose else Cover.CODE
+        found = list(_findings_at(document, sign, links, cover, is_prose))
+        done = max(
+            [link.reference.end for link in links if link.target] + [f.end for f in found] + [0]
+        )
+        for finding in found:
+            if folder := _not_yet_there(document, finding):
+                absent.setdefault(folder, []).append(finding)
+            else:
+                findings.append(_weighed(document, finding))
+    return findings + [_absent_folder(document, *group) for group in absent.items()]
+
+
+def _signs(document: TextDocument) -> list[int]:
+    """Up to one more than the limit."""
+    runs = SIGN.finditer(document.text, document.body)
+    return [run.start() for run, _ in zip(runs, range(MAX_SIGNS + 1), strict=False)]
+
+
+def _findings_at(
+    document: TextDocument, sign: int, links: list[Link], cover: Cover | None, is_prose: bool
+) -> Iterator[Finding]:
+    link = links[0] if links else None
+    is_prompt = isinstance(document, PromptDocument)
+    is_example = cover in prose.EXAMPLE_COVERS or (is_prompt and cover is Cover.OPEN_FENCE)
+    if link and link.loads:
+        if not isinstance(link.outcome, Loaded) or not document.is_anchored(link.reference.name):
+            return
+        intent = None if is_example or _is_whole(document, link) else intent_at(document, sign)
+        if intent and intent.match is Match.EXACT and _is_longer(intent, link):
+            yield near_miss(document, intent, cover)
+        else:
+            yield from targets.catches(
+                document, link.reference, link.outcome, cover if is_prose else None
+            )
+        return
+    if is_example:
+        return
+    outcome = link and link.target and link.outcome
+    if link and isinstance(outcome, Skipped) and outcome.reason is not Reason.FOLDER:
+        if document.is_anchored(link.reference.name):
+            yield targets.skipped(document, sign, link.reference.end, outcome)
+        return
+    if isinstance(document, PromptDocument):
+        named = names.named_miss(document, sign, links)
+    else:
+        named = names.resource_in_memory(document, sign)
+    if named:
+        yield named
+    elif not _names_a_resource(links):
+        intent = intent_at(document, sign)
+        if intent and document.is_anchored(intent.reading.path):
+            yield near_miss(document, intent, cover)
+
+
+def _names_a_resource(links: list[Link]) -> bool:
+    return any(link.reference.form is Form.RESOURCE for link in links)
+
+
+def _is_whole(document: TextDocument, link: Link) -> bool:
+    """Whether the reference plainly is all that was written, which saves looking further."""
+    reference = link.reference
+    following = document.text[reference.end : reference.end + 1]
+    return bool(extension(reference.name)) and not reference.fragment and following != "\\"
+
+
+def _is_longer(intent: Intent, link: Link) -> bool:
+    return intent.targets[0] != link.target and len(intent.reading.path) > len(link.reference.name)
+
+
+def _not_yet_there(document: TextDocument, finding: Finding) -> str | None:
+    """For a command's or skill's missing target with no near match: its topmost missing part."""
+    if not document.is_template or not finding.tried or finding.target:
+        return None
+    missing = [up for up in ancestors(finding.tried) if not document.project.disk.exists(up)]
+    return missing[-1] if missing else None
+
+
+def _absent_folder(document: TextDocument, folder: str, findings: list[Finding]) -> Finding:
+    message = f"{findings[0].message} It will load if it exists when this runs."
+    if len(findings) > 1:
+        shown = code(document.project.shorten(folder))
+        message += f" The same goes for {counted(len(findings) - 1, 'more mention')} of {shown}."
+    return findings[0]._replace(message=message, lowered="info")
+
+
+def _weighed(document: TextDocument, finding: Finding) -> Finding:
+    if finding.severity != "error":
+        return finding
+    if not isinstance(document, MemoryDocument):
+        return finding._replace(lowered="warning")
+    loaded = finding.target and document.memory.find(document.project.disk.real(finding.target))
+    if loaded and not loaded.patterns:
+        message = f"{finding.message} The file does load by another route."
+        return finding._replace(message=message, lowered="warning")
+    return finding
+
+
+def _unexpanded(document: TextDocument, signs: list[int]) -> Iterator[Finding]:
+    for sign in signs:
+        links = document.links_at.get(sign)
+        if not links or prose.cover_at(document, sign) in prose.EXAMPLE_COVERS:
+            continue
+        if intent_at(document, sign) or _names_a_resource(links):
+            message = "A subagent's body expands no mentions. It gets the path, not the content."
+            end = links[0].reference.end
+            yield Finding(catalog.NOT_EXPANDED_HERE, sign, end, message, lowered="info")
+            return

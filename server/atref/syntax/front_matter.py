@@ -1,0 +1,47 @@
+"""The YAML block that may open a Markdown file."""
+
+import json
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+from atref.syntax.reference import SPACE
+
+# The block closes at the next `---`, even in the middle of a line.
+_OPENING = re.compile(rf"---[{SPACE}]*\n")
+_BLANK = re.compile(rf"[{SPACE}]*")
+_RISKY_VALUE = re.compile(r"^([\w-]+):[ \t]+(?![\"'])(?=.*(?:[{}\[\]*&#!|>%@`]|: ))(.*\S)", re.M)
+MAX_LENGTH = 100_000
+
+
+def split(text: str) -> tuple[str, int]:
+    """The front matter's YAML, and the offset at which the body starts."""
+    start = int(text.startswith("\ufeff"))
+    opening = _OPENING.match(text, start)
+    closing = text.find("---", opening.end()) if opening else -1
+    if not opening or closing < 0:
+        return "", start
+    blank = _BLANK.match(text, closing + 3)
+    return text[opening.end() : closing], blank.end() if blank else closing + 3
+
+
+def fields(text: str, needing: str) -> Mapping[str, Any]:
+    """The front matter's keys: none if it is broken, or lacks the word `needing`."""
+    source = split(text)[0]
+    return _parse(source) if needing in source and len(source) <= MAX_LENGTH else {}
+
+
+@lru_cache(maxsize=4096)
+def _parse(source: str) -> Mapping[str, Any]:
+    import yaml
+
+    # Claude Code forgives `key: *.ts` and `key: a: b` by quoting such values and trying again.
+    quoted = _RISKY_VALUE.sub(lambda m: f"{m[1]}: {json.dumps(m[2], ensure_ascii=False)}", source)
+    for attempt in (source, quoted):
+        try:
+            value = yaml.safe_load(attempt)
+        except Exception:  # PyYAML's constructors leak all kinds of built-in errors.
+            continue
+        return value if isinstance(value, dict) else {}
+    return {}

@@ -1,0 +1,38 @@
+"""Glob lists as Claude Code's settings and front matter write them."""
+
+import re
+from fnmatch import fnmatchcase
+
+_GROUP = re.compile(r"\{([^{}]*,[^{}]*)\}")
+_ITEM = re.compile(r"(?:\{[^{}]*\}|[^,])+")
+MAX_ALTERNATIVES = 1000
+
+
+def expand_braces(pattern: str) -> list[str]:
+    done: list[str] = []
+    pending = [pattern]
+    while pending and len(done) + len(pending) <= MAX_ALTERNATIVES:
+        text = pending.pop()
+        if group := _GROUP.search(text):
+            head, tail = text[: group.start()], text[group.end() :]
+            pending += [head + choice.strip() + tail for choice in reversed(group[1].split(","))]
+        else:
+            done.append(text)
+    return done
+
+
+def split_list(text: str) -> list[str]:
+    """`a/**, b/*.{c,d}` as three patterns."""
+    return [glob for item in _ITEM.findall(text) for glob in expand_braces(item.strip()) if glob]
+
+
+def matches(pattern: str, path: str) -> bool:
+    """Whether a whole `/`-separated path fits a glob in which only `**` crosses folders."""
+    names = path.split("/")
+    reached = {0}
+    for part in pattern.split("/"):
+        if part == "**" and reached:
+            reached = set(range(min(reached), len(names) + 1))
+        else:
+            reached = {i + 1 for i in reached if i < len(names) and fnmatchcase(names[i], part)}
+    return len(names) in reached

@@ -1,0 +1,55 @@
+"""The grammar of imports in memory files."""
+
+import re
+from collections.abc import Iterator
+
+from atref.syntax import front_matter, markdown
+from atref.syntax.edits import Edit, apply_edits
+from atref.syntax.reference import SPACE, Grammar, Reference, Scan
+
+_IMPORT = re.compile(rf"(?<![^{SPACE}])@((?:[^{SPACE}\\]+|\\ )++)")
+_TAKEN_START = re.compile(r"[A-Za-z0-9._-]|~/|/.")
+_FORGIVEN = ".,:;?!)]}"
+_CONTENT = re.compile(rf"[^{SPACE}]")
+
+
+def scan_imports(text: str) -> Scan:
+    if "@" not in text and "＠" not in text:
+        return Scan()
+    layout = markdown.layout(text)
+    found = (reference for span in layout.searched for reference in _imports_in(text, *span))
+    return Scan(tuple(dict.fromkeys(found)), tuple(layout.regions))
+
+
+def _imports_in(text: str, start: int, end: int) -> Iterator[Reference]:
+    for match in _IMPORT.finditer(text[start:end]):
+        written, mark, fragment = match[1].partition("#")
+        trimmed = written.rstrip(_FORGIVEN)
+        path = trimmed if trimmed.lower().endswith(".md") else written
+        if _TAKEN_START.match(path) and not path.endswith("."):
+            sign = start + match.start()
+            length = len(match[1] if mark else path)
+            yield Reference(sign, sign + 1 + length, path.replace("\\ ", " "), mark + fragment)
+
+
+def spell_import(path: str) -> str:
+    return (path if _TAKEN_START.match(path) else f"./{path}").replace(" ", "\\ ")
+
+
+def sent_text(text: str) -> str:
+    """A memory file as Claude gets it: without front matter and comments that open a line."""
+    cuts = [(0, front_matter.split(text)[1])]
+    if "<!--" in text:
+        cuts += markdown.layout(text).stripped
+    return apply_edits(text, (Edit(start, end, "") for start, end in cuts))
+
+
+def is_blank(text: str) -> bool:
+    """Whether nothing of the text would be sent."""
+    first = _CONTENT.search(text, front_matter.split(text)[1])
+    if first and text.startswith("<!--", first.start()):
+        first = _CONTENT.search(sent_text(text))
+    return first is None
+
+
+IMPORTS = Grammar("import", scan_imports, spell_import)

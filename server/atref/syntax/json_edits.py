@@ -1,0 +1,76 @@
+"""Change JSON text and keep its formatting."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from atref.syntax import json_tree
+from atref.syntax.edits import Edit
+from atref.syntax.json_tree import Node
+from atref.syntax.lines import newline_of
+
+_INDENT = re.compile(r"[\r\n]([ \t]+)\S")
+
+
+def quote(value: str) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def member_start(node: Node) -> int:
+    return (node.key or node).start
+
+
+def remove(parent: Node, node: Node) -> Edit:
+    """Delete an item or a member, with its comma."""
+    siblings = parent.children
+    index = siblings.index(node)
+    if len(siblings) == 1:
+        return Edit(parent.start + 1, parent.end - 1, "")
+    if index + 1 < len(siblings):
+        return Edit(member_start(node), member_start(siblings[index + 1]), "")
+    return Edit(siblings[index - 1].end, node.end, "")
+
+
+def extend(text: str, keys: Sequence[str], values: Sequence[Any]) -> Edit | None:
+    """Add to the array under a path of keys, making what is missing. None if it cannot be done."""
+    if not text.strip():
+        whole = json.dumps(_nest(keys, list(values)), indent=2, ensure_ascii=False)
+        return Edit(0, len(text), whole + "\n")
+    if json_tree.fault(text):
+        return None
+    node = json_tree.parse(text)
+    for depth, key in enumerate(keys):
+        if node.kind != "object":
+            return None
+        child = node.get(key)
+        if child is None:
+            value = _dump(text, _nest(keys[depth + 1 :], list(values)))
+            return _append(text, node, [f"{quote(key)}: {value}"])
+        node = child
+    return _append(text, node, [_dump(text, v) for v in values]) if node.kind == "array" else None
+
+
+def _nest(keys: Sequence[str], value: Any) -> Any:
+    return {keys[0]: _nest(keys[1:], value)} if keys else value
+
+
+def _dump(text: str, value: Any) -> str:
+    indent = _INDENT.search(text)
+    return json.dumps(value, indent=indent[1] if indent else None, ensure_ascii=False)
+
+
+def _append(text: str, parent: Node, items: Sequence[str]) -> Edit:
+    if not parent.children:
+        inline = ", ".join(re.sub(r"\n\s*", "", item) for item in items)
+        return Edit(parent.start + 1, parent.start + 1, inline)
+    last = parent.children[-1]
+    before = text[parent.start : member_start(last)]
+    gap = before[len(before.rstrip()) :]
+    if "\n" in gap or "\r" in gap:
+        gap = newline_of(text) + gap[len(gap.rstrip(" \t")) :]
+        added = "".join("," + gap + item.replace("\n", gap) for item in items)
+    else:
+        gap = gap if len(parent.children) > 1 else " "
+        added = "".join("," + gap + re.sub(r"\n\s*", "", item) for item in items)
+    return Edit(last.end, last.end, added)

@@ -1,0 +1,130 @@
+"""JSON values with their offsets, from text that may be half typed."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+Kind = Literal["object", "array", "string", "boolean", "number", "null"]
+_TOKEN = re.compile(
+    r'//[^\r\n]*|/\*.*?(?:\*/|\Z)|"((?:[^"\\\r\n]|\\[^\r\n]?)*+)"?|[{}\[\],:]|[^\s{}\[\],:"]+', re.S
+)
+_WORDS: dict[str, Kind] = {"true": "boolean", "false": "boolean", "null": "null"}
+
+
+@dataclass(eq=False)
+class Node:
+    kind: Kind
+    start: int
+    end: int
+    text: str = ""
+    """The value of a string."""
+    key: "Node | None" = None
+    children: list["Node"] = field(default_factory=list)
+
+    def get(self, *keys: str) -> "Node | None":
+        """The value under a path of keys. Of two equal keys the last counts, as in Claude Code."""
+        if not keys:
+            return self
+        for child in reversed(self.children):
+            if child.key and child.key.text == keys[0]:
+                return child.get(*keys[1:])
+        return None
+
+    def strings(self, *keys: str) -> list["Node"]:
+        """The strings in the array under a path of keys."""
+        array = self.get(*keys)
+        items = array.children if array and array.kind == "array" else []
+        return [item for item in items if item.kind == "string"]
+
+
+class SyntaxFault(NamedTuple):
+    start: int
+    end: int
+    message: str
+    is_removable: bool = False
+    """Deleting the span mends it."""
+
+
+def parse(text: str) -> Node:
+    """Whatever structure the text has so far. `fault` tells whether it is valid."""
+    document = Node("array", 0, len(text))
+    stack, key = [document], None
+    for token in _TOKEN.finditer(text):
+        word, parent = token[0], stack[-1]
+        if word in "]}":
+            if len(stack) > 1:
+                stack.pop().end = token.end()
+            key = None
+        elif word == ",":
+            key = None
+        elif word != ":" and not _is_comment(word):
+            node = _node(token, len(text))
+            if parent.kind == "object" and key is None:
+                key = node
+                continue
+            node.key, key = key, None
+            parent.children.append(node)
+            if word in "[{":
+                stack.append(node)
+    return document.children[0] if document.children else Node("object", 0, 0)
+
+
+def _node(token: re.Match[str], text_end: int) -> Node:
+    if token[0] in "[{":
+        return Node("array" if token[0] == "[" else "object", token.start(), text_end)
+    if token[1] is None:
+        return Node(_WORDS.get(token[0], "number"), *token.span())
+    return Node("string", *token.span(), unescape(token[1]))
+
+
+def unescape(content: str) -> str:
+    """What stands between a string's quotes, as a value. A broken escape stays as typed."""
+    try:
+        return str(json.loads(f'"{content}"'))
+    except ValueError:
+        return content
+
+
+def _is_comment(word: str) -> bool:
+    return word.startswith(("//", "/*"))
+
+
+def load(text: str) -> Any:
+    """The value of strict JSON, or None."""
+    try:
+        return _strict(text)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _strict(text: str) -> Any:
+    def refuse(word: str) -> None:
+        raise json.JSONDecodeError(f"{word} is not JSON", text, text.find(word))
+
+    return json.loads(text.replace("\ufeff", " ", 1), parse_constant=refuse, parse_int=float)
+
+
+def fault(text: str) -> SyntaxFault | None:
+    """The first thing that makes the text other than strict JSON."""
+    try:
+        _strict(text)
+    except RecursionError:
+        return SyntaxFault(0, 1, "JSON that is nested too deeply")
+    except json.JSONDecodeError as error:
+        habit = next((habit for habit in _habits(text) if habit.start <= error.pos), None)
+        start = min(error.pos, max(len(text.rstrip()) - 1, 0))
+        return habit or SyntaxFault(start, min(start + 1, len(text)), f"Broken JSON ({error.msg})")
+    return None
+
+
+def _habits(text: str) -> Iterator[SyntaxFault]:
+    comma = None
+    for token in _TOKEN.finditer(text):
+        if _is_comment(token[0]):
+            yield SyntaxFault(*token.span(), "A comment", is_removable=True)
+            continue
+        if comma and token[0] in "]}":
+            yield SyntaxFault(*comma.span(), "A trailing comma", is_removable=True)
+        comma = token if token[0] == "," else None

@@ -1,0 +1,123 @@
+"""What a writer may have meant by the text at an `@`, whatever Claude Code makes of it."""
+
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+from atref.syntax.lines import line_around
+
+SIGN = re.compile(r"[@＠]+")
+_MAX_LENGTH = 400
+_MAX_WORDS = 6
+_MAX_ENDS = 60
+_QUOTES = dict(zip("\"'`<“‘「『", "\"'`>”’」』", strict=True))
+_KEYWORD = re.compile(r"""(?:import|include|file)(?::? +|:(?!//)|\()["'`]?""")
+_ROOT = re.compile(r"file://|\$\{?(PWD|HOME|CLAUDE_PROJECT_DIR)\}?[/\\]")
+_WORD = re.compile(r"(?:\\ |\S)+")
+# A path may end wherever the next character could belong to the sentence instead.
+_END = re.compile(r"(?<=[^ \\])(?:(?![A-Za-z0-9_/\\-])(?!\.\w)|(?=[_/\\-]+(?![\w./\\-])))", re.A)
+_FRAGMENT = re.compile(r"#(?:L?\d+(?:-L?\d+)?(?![A-Za-z0-9])|[\w-]+)")
+_LINE_SUFFIX = re.compile(r":L?(\d+)(?:-L?(\d+)|:\d+)?(?![A-Za-z0-9])")
+_NEEDLESS_ESCAPE = re.compile(r"\\([_*()\[\]#&'!~])")
+_ONLY_A_MARKER = re.compile(r"[\s>]*(?:(?:[-*+]|\d+[.)])\s+(?:\[.\]\s+)?)?")
+
+
+class Slip(Enum):
+    """A habit from another syntax."""
+
+    WIDE_SIGN = auto()
+    DOUBLE_SIGN = auto()
+    GAP = auto()
+    KEYWORD = auto()
+    QUOTES = auto()
+    OPEN_QUOTE = auto()
+    FILE_URL = auto()
+    VARIABLE = auto()
+    BACKSLASH = auto()
+    LINE_SUFFIX = auto()
+    BARE_SPACE = auto()
+    ESCAPED_SPACE = auto()
+    ENCODED_SPACE = auto()
+
+
+class Reading(NamedTuple):
+    start: int
+    end: int
+    path: str
+    fragment: str
+    slips: tuple[Slip, ...]
+
+
+def readings(text: str, start: int) -> Iterator[Reading]:
+    """The paths that may be meant by the run of signs at `start`, longest first."""
+    line = text[start : min(line_around(text, start)[1], start + _MAX_LENGTH)]
+    body = line.lstrip("@＠")
+    offset = len(line) - len(body)
+    slips: tuple[Slip, ...] = (Slip.WIDE_SIGN,) if line[0] == "＠" else ()
+    if offset > 1:
+        yield from _unquoted(line, start, 1, slips)
+        slips += (Slip.DOUBLE_SIGN,)
+    if body[:1] in _QUOTES:
+        closing = body.find(_QUOTES[body[0]], 1)
+        if closing > 1:
+            path, mark, fragment = body[1:closing].strip().partition("#")
+            end = offset + closing + 1
+            outside = _FRAGMENT.match(line, end)
+            path, more = _plain_path(path)
+            fragment = outside[0] if outside else mark + fragment
+            end = outside.end() if outside else end
+            yield Reading(start, start + end, path, fragment, (*slips, Slip.QUOTES, *more))
+        elif closing < 0:
+            yield from _unquoted(line, start, offset + 1, (*slips, Slip.OPEN_QUOTE))
+    elif body[:1] in (" ", "\u3000"):
+        yield from _unquoted(line, start, offset + 1, (*slips, Slip.GAP))
+    elif keyword := _KEYWORD.match(body):
+        closers = keyword[0][-1].strip(" :(") + ")" * ("(" in keyword[0])
+        for reading in _unquoted(line, start, offset + keyword.end(), (*slips, Slip.KEYWORD)):
+            closed = text.startswith(closers, reading.end)
+            yield reading._replace(end=reading.end + len(closers) * closed)
+    yield from _unquoted(line, start, offset, slips)
+
+
+def _unquoted(line: str, start: int, offset: int, slips: tuple[Slip, ...]) -> Iterator[Reading]:
+    if not line[offset : offset + 1].strip():
+        return
+    words = [word.end() for word in _WORD.finditer(line, offset)][:_MAX_WORDS]
+    ends = [end.end() for end in _END.finditer(line, offset + 1) if end.end() <= words[-1]]
+    for end in reversed(ends[:_MAX_ENDS]):
+        path, more = _plain_path(line[offset:end])
+        fragment = ""
+        if suffix := _FRAGMENT.match(line, end):
+            fragment = suffix[0]
+        elif suffix := _LINE_SUFFIX.match(line, end):
+            fragment = f"#L{suffix[1]}" + (f"-{suffix[2]}" if suffix[2] else "")
+            more += (Slip.LINE_SUFFIX,)
+        if path:
+            yield Reading(
+                start, start + end + len(suffix[0] if suffix else ""), path, fragment, slips + more
+            )
+
+
+def _plain_path(written: str) -> tuple[str, tuple[Slip, ...]]:
+    slips = []
+    if root := _ROOT.match(written):
+        slips.append(Slip.VARIABLE if root[1] else Slip.FILE_URL)
+        written = {"HOME": "~/", None: ""}.get(root[1], "./") + written[root.end() :]
+    if "\\ " in written:
+        slips.append(Slip.ESCAPED_SPACE)
+    if " " in written.replace("\\ ", "") or "\u3000" in written:
+        slips.append(Slip.BARE_SPACE)
+    if "%20" in written:
+        slips.append(Slip.ENCODED_SPACE)
+    written = written.replace("\\ ", " ").replace("%20", " ")
+    if "\\" in written:
+        slips.append(Slip.BACKSLASH)
+        written = _NEEDLESS_ESCAPE.sub(r"\1", written).replace("\\", "/")
+    return written, tuple(slips)
+
+
+def stands_alone(text: str, start: int, end: int) -> bool:
+    """Whether the span is all there is on its line, but for a list or quote marker."""
+    first, last = line_around(text, start)
+    return bool(_ONLY_A_MARKER.fullmatch(text, first, start)) and not text[end:last].strip()

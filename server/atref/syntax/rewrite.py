@@ -1,0 +1,50 @@
+"""Write a reference into a line so that Claude Code takes it."""
+
+import re
+from collections.abc import Iterator
+
+from atref.syntax.edits import Edit, apply_edits
+from atref.syntax.lines import line_around
+from atref.syntax.reference import Grammar
+
+_INDENT = re.compile(r"\s*")
+
+
+def takes(grammar: Grammar, line: str, sign: int, name: str) -> bool:
+    """Whether the `@` at `sign` of a one-line text refers to `name`."""
+    return any(
+        reference.start == sign and reference.name.rstrip("/") == name.rstrip("/")
+        for reference in grammar.scan(line).references
+    )
+
+
+def place(
+    grammar: Grammar, text: str, start: int, end: int, written: str, name: str
+) -> Edit | None:
+    """Put `written` in the span with the fewest spaces that make it refer to `name`."""
+    first, last = line_around(text, start)
+    # Out of its list, an indented line would be read as code.
+    indent = _INDENT.match(text, first, start)
+    first = indent.end() if indent else first
+    line = text[first : max(last, end)]
+    for edit in _paddings(line, start - first, end - first, written):
+        sign = edit.start + edit.text.index("@")
+        if takes(grammar, apply_edits(line, [edit]), sign, name):
+            return Edit(edit.start + first, edit.end + first, edit.text)
+    return None
+
+
+def _paddings(line: str, start: int, end: int, written: str) -> Iterator[Edit]:
+    yield Edit(start, end, written)
+    stars = line[len(line[:start].rstrip("*_")) : start]
+    if stars and line.startswith(stars[::-1], end):
+        # Spaces outside the emphasis keep it. If that is not enough, it has to go.
+        start, end = start - len(stars), end + len(stars)
+        yield from _spaced(start, end, stars + written + stars[::-1])
+        yield Edit(start, end, written)
+    yield from _spaced(start, end, written)
+
+
+def _spaced(start: int, end: int, written: str) -> Iterator[Edit]:
+    for text in (f" {written}", f"{written} ", f" {written} "):
+        yield Edit(start, end, text)
