@@ -1,16 +1,13 @@
 """Why something is skipped, in the words that findings, hovers and completion share."""
 
-import re
-
 from atref.claude import facts
 from atref.claude.project import Project
 from atref.claude.settings import Setting
 from atref.files.paths import extension
 from atref.model.outcome import Reason, Skipped
 from atref.syntax.lines import LineIndex
+from atref.syntax.quoting import code
 
-_INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_MAX_QUOTED = 300
 _SENTENCES = {
     Reason.MISSING: "nothing is at {path}.",
     Reason.FOLDER: "{path} is a folder, and an import takes one file.",
@@ -66,20 +63,3 @@ def explain(skipped: Skipped, project: Project) -> str:
 def _cite(setting: Setting, project: Project) -> str:
     line = LineIndex(setting.file.text).position(setting.node.start)[0] + 1
     return f"{code(setting.node.text)} in {code(f'{project.shorten(setting.file.path)}:{line}')}"
-
-
-def visible(text: str) -> str:
-    """Text that can neither break a line nor steer a terminal."""
-    return _INVISIBLE.sub("\ufffd", text)
-
-
-def code(text: str) -> str:
-    """Someone's text as a Markdown code span that it cannot close."""
-    text = visible(text if len(text) <= _MAX_QUOTED else text[:_MAX_QUOTED] + "…")
-    ticks = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
-    pad = " " if "`" in text or not text else ""
-    return f"{ticks}{pad}{text}{pad}{ticks}"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

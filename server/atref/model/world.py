@@ -123,15 +123,17 @@ class World:
             if self.launch(self.project_of_folder(folder)).find(self.disk.real(path)):
                 return folder
         owner = (place and (place.owner or place.plugin)) or os.path.dirname(path)
-        return git_root(self.disk, owner) or self._nearest_project(owner)
+        is_prompt = place and place.role is Role.PROMPT
+        last_resort = setup.folders[0] if is_prompt and setup.folders else owner
+        return git_root(self.disk, owner) or self._nearest_project(owner) or last_resort
 
-    def _nearest_project(self, folder: str) -> str:
+    def _nearest_project(self, folder: str) -> str | None:
         for up in ancestors(folder):
             if is_within(self.setup.user.home, up):
                 break
             if any(self.disk.exists(os.path.join(up, name)) for name in ("CLAUDE.md", ".claude")):
                 return up
-        return folder
+        return None
 
     def options(self, path: str, place: Place | None = None) -> list[Options]:
         """The settings for a file, weakest first: the nearest `.atref.toml`, then the editor's."""

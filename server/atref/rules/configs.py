@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from atref.claude.folders import SETTINGS_KEYS
 from atref.claude.places import Role
 from atref.model.documents import ConfigDocument
-from atref.model.explain import code
 from atref.rules import catalog
 from atref.rules.deny_rules import deny_findings
 from atref.rules.finding import Finding, Fix, ready
@@ -14,6 +13,7 @@ from atref.rules.folder_entries import folder_findings
 from atref.syntax import json_edits, json_tree
 from atref.syntax.edits import Edit, apply_edits, difference
 from atref.syntax.json_tree import Node
+from atref.syntax.quoting import code
 
 Keys = tuple[str, ...]
 _FOLDER_KEYS: list[Keys] = [

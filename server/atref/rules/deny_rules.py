@@ -8,11 +8,11 @@ from atref.claude.deny import READ_RULE
 from atref.claude.project import Project
 from atref.files.paths import is_within, relative, slashed
 from atref.model.documents import ConfigDocument
-from atref.model.explain import code
 from atref.rules import catalog
 from atref.rules.finding import Finding, Fix, ready
 from atref.syntax import globs, json_edits
 from atref.syntax.edits import Edit
+from atref.syntax.quoting import code
 
 _NEARLY_READ = re.compile(r"\s*read\s*(?:\(\s*(.*?)\s*\)?)?\s*", re.IGNORECASE | re.DOTALL)
 _SYSTEM_FOLDERS = frozenset("Users home root etc opt usr mnt Volumes proc".split())

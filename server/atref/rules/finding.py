@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from atref.model.explain import code
 from atref.rules.catalog import Rule, Severity
 from atref.syntax.edits import Edit, shared_length
+from atref.syntax.quoting import code
 
 NOT_LOADED = "Not loaded: "
 

@@ -11,6 +11,7 @@ from atref.model.outcome import Loaded
 from atref.model.world import Setup, World
 from atref.rules.check import check
 from atref.rules.finding import Fix
+from atref.rules.whole_files import is_garbled
 from atref.syntax.edits import Edit, apply_edits
 
 _MAX_ROUNDS = 10
@@ -38,6 +39,9 @@ def fix_all(setup: Setup, buffers: Mapping[str, str], document: Document) -> Fix
         half = len(fixes) // 2
         return without_leaks(text, fixes[:half]) + without_leaks(text, fixes[half:]) if half else []
 
+    # In Shift_JIS an `@` or a `\` may be half of a character.
+    if is_garbled(document.text):
+        return Fixed(document.text, 0, 0)
     world, current = reopen(document.text)
     before, count = _loaded(current), 0
     for _ in range(_MAX_ROUNDS):

@@ -8,12 +8,12 @@ from atref.claude.facts import MAX_MULMOTERMINAL_FOLDERS
 from atref.claude.folders import FolderEntry, FolderList, Verdict
 from atref.files.paths import is_within, relative, slashed
 from atref.model.documents import ConfigDocument
-from atref.model.explain import code
 from atref.rules import catalog
 from atref.rules.finding import FileFinder, Finding, Fix, nearest, ready
 from atref.syntax import json_edits
 from atref.syntax.edits import Edit
 from atref.syntax.json_tree import Node
+from atref.syntax.quoting import code
 
 _HOME = re.compile(r"(?:~|\$HOME|\$\{HOME\})(?=/|$)")
 

@@ -3,7 +3,7 @@
 import re
 
 from atref.model.documents import PromptDocument, TextDocument
-from atref.model.explain import code, explain
+from atref.model.explain import explain
 from atref.model.outcome import Link, Reason, Skipped
 from atref.rules import catalog, prose
 from atref.rules.catalog import Rule
@@ -11,6 +11,7 @@ from atref.rules.finding import NOT_LOADED, Finding, Fix, did_you_mean, nearest,
 from atref.rules.targets import RULE_OF
 from atref.syntax.lines import line_around
 from atref.syntax.mentions import spell_agent, spell_resource
+from atref.syntax.quoting import code
 from atref.syntax.reference import Form
 from atref.syntax.rewrite import place
 

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from atref.files.disk import Kind
 from atref.files.paths import fold
 from atref.model.documents import MemoryDocument, TextDocument
-from atref.model.explain import code, explain
+from atref.model.explain import explain
 from atref.model.outcome import Reason, Skipped
 from atref.rules import catalog, path_fixes
 from atref.rules.catalog import Rule
 from atref.rules.finding import NOT_LOADED, FileFinder, Finding, Fix
 from atref.rules.intent import Intent, Match
+from atref.syntax.quoting import code
 from atref.syntax.readings import Reading, Slip
 from atref.syntax.reference import Cover
 from atref.syntax.rewrite import takes

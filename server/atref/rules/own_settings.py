@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from atref.model.documents import Document
-from atref.model.explain import code
 from atref.model.options import SCHEMA, parse_toml
 from atref.rules import catalog
 from atref.rules.finding import Finding, Fix, did_you_mean, nearest, ready
 from atref.syntax.edits import Edit
 from atref.syntax.lines import LineIndex, line_around
+from atref.syntax.quoting import code
 
 LEVELS = (*catalog.SEVERITIES, "off")
 _TYPE_NAMES = {str: "a string", int: "a whole number", dict: "a table", list: "a list"}
@@ -73,3 +73,8 @@ def options_findings(document: Document) -> Iterator[Finding]:
             yield as_finding(mistake, *found.span(1))
         else:
             yield as_finding(mistake._replace(correction=None), *line_around(text, 0))
+
+
+def has_mistakes(path: str, text: str) -> bool:
+    values = parse_toml(path, text)
+    return isinstance(values, str) or any(mistakes(values))

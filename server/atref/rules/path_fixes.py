@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from atref.claude.sensitive import is_sensitive
 from atref.files.paths import is_within, relative, slashed
 from atref.model.documents import MemoryDocument, TextDocument
-from atref.model.explain import code, counted
 from atref.model.outcome import Loaded
 from atref.rules.finding import FileFinder, Fix, nearest
 from atref.syntax import globs
 from atref.syntax.edits import Edit
 from atref.syntax.lines import line_around, newline_of
+from atref.syntax.quoting import code, counted
 from atref.syntax.readings import Reading, stands_alone
 from atref.syntax.reference import Cover, Region
 from atref.syntax.rewrite import place, takes

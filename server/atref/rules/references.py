@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from atref.claude.places import Role
 from atref.files.paths import ancestors, extension
 from atref.model.documents import MemoryDocument, PromptDocument, TextDocument
-from atref.model.explain import code, counted
 from atref.model.outcome import Link, Loaded, Reason, Skipped
 from atref.rules import catalog, names, prose, targets
 from atref.rules.finding import Finding
 from atref.rules.intent import Intent, Match, intent_at
 from atref.rules.near_misses import near_miss
+from atref.syntax.quoting import code, counted
 from atref.syntax.readings import SIGN
 from atref.syntax.reference import Cover, Form
 

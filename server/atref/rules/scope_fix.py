@@ -9,9 +9,9 @@ from atref.claude.folders import SETTINGS_KEYS, mulmoterminal_lists, winning_lis
 from atref.claude.project import Project
 from atref.claude.settings import LOCAL_SETTINGS, SHARED_SETTINGS
 from atref.files.paths import is_within, relative
-from atref.model.explain import code
 from atref.rules.finding import Fix
 from atref.syntax import json_edits
+from atref.syntax.quoting import code
 
 
 def add_folder(project: Project, target: str) -> Iterator[Fix]:

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from typing import cast
 
 from atref.model.documents import Document, MemoryDocument, TextDocument
-from atref.model.explain import code
 from atref.model.options import OPTIONS_FILE, Options, parse_toml
 from atref.rules import catalog
 from atref.rules.catalog import Severity
@@ -15,6 +14,7 @@ from atref.rules.own_settings import LEVELS, as_finding, unknown
 from atref.syntax import front_matter
 from atref.syntax.edits import Edit, apply_edits
 from atref.syntax.lines import LineIndex, line_around, newline_of
+from atref.syntax.quoting import code
 from atref.syntax.reference import Cover
 
 _COMMENT = re.compile(r"<!--\s*atref-ignore(-file)?\s*:([\w\s,-]{0,1000}?)-->")

@@ -8,12 +8,13 @@ from atref.claude.memory_files import Origin
 from atref.claude.sensitive import is_sensitive
 from atref.files.ignore import is_git_ignored
 from atref.model.documents import MemoryDocument, PromptDocument, TextDocument
-from atref.model.explain import code, counted, explain
+from atref.model.explain import explain
 from atref.model.outcome import Loaded, Reason, Skipped
 from atref.rules import catalog
 from atref.rules.finding import NOT_LOADED, Finding, Fix, ready
 from atref.rules.scope_fix import add_folder
 from atref.syntax.edits import Edit
+from atref.syntax.quoting import code, counted
 from atref.syntax.reference import Cover, Reference
 
 RULE_OF = {

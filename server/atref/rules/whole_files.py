@@ -8,12 +8,12 @@ from atref.claude.places import Role
 from atref.files.disk import MAX_READ
 from atref.files.paths import is_within
 from atref.model.documents import ConfigDocument, Document, MemoryDocument, OptionsDocument
-from atref.model.explain import code
 from atref.model.memory import MemoryFile
 from atref.model.outcome import Reason
 from atref.rules import catalog, targets
 from atref.rules.finding import Finding
 from atref.syntax.lines import line_around
+from atref.syntax.quoting import code
 
 _UTF16_MARKS = ("\udcff\udcfe", "\udcfe\udcff")
 _NOT_UTF8 = re.compile("[\udc80-\udcff]")

@@ -1,0 +1,5 @@
+import sys
+
+from atref.cli.main import main
+
+sys.exit(main())

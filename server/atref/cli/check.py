@@ -1,0 +1,40 @@
+"""`atref check`."""
+
+import os
+import sys
+from argparse import Namespace
+
+from atref.cli import machine_formats, text_format
+from atref.cli.reported import Reported, reports, shown_path
+from atref.cli.selection import Selection
+from atref.cli.surroundings import locate, setup_from
+from atref.cli.terminal import CANNOT_RUN, complain
+from atref.model.world import World
+
+
+def run(arguments: Namespace) -> int:
+    paths = [locate(path) for path in arguments.paths or [arguments.start_dir or "."]]
+    folders = [path for path in paths if os.path.isdir(path)]
+    files = [path for path in paths if path not in folders]
+    with setup_from(arguments, folders) as setup:
+        selection = Selection(setup, folders, files, arguments.user)
+        has_failed = False
+        if arguments.fix or arguments.diff:
+            from atref.cli import fixing
+
+            has_failed = not fixing.run(selection, is_preview=arguments.diff)
+        world = World(setup)
+        documents = selection.documents(world)
+        found = [each for document in documents for each in reports(world, document)]
+        for path in sorted(selection.passed_over):
+            complain(f"{shown_path(path)} is not checked: Claude Code takes no references from it.")
+        if not arguments.diff:
+            sys.stdout.write(_render(arguments.format, found, len(documents), selection))
+    failing = ("error", "warning") if arguments.strict else ("error",)
+    return CANNOT_RUN if has_failed else int(any(r.finding.severity in failing for r in found))
+
+
+def _render(form: str, found: list[Reported], checked: int, selection: Selection) -> str:
+    if form == "text":
+        return text_format.render(found, checked, selection.may_write)
+    return machine_formats.RENDERERS[form](found)

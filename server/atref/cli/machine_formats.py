@@ -1,0 +1,121 @@
+"""Findings for programs: JSON, SARIF 2.1.0 and GitHub's annotations."""
+
+import json
+import os
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from atref import __version__
+from atref.cli.reported import Reported
+from atref.rules.catalog import RULES
+from atref.syntax.quoting import visible
+
+_SARIF_SCHEMA = (
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+)
+_SARIF_LEVELS = {"error": "error", "warning": "warning", "info": "note"}
+_GITHUB_LEVELS = {"error": "error", "warning": "warning", "info": "notice"}
+
+
+def dump(value: Any) -> str:
+    """JSON that is valid UTF-8 even if a file's name is not."""
+    text = json.dumps(value, indent=2, ensure_ascii=False)
+    return text.encode(errors="backslashreplace").decode() + "\n"
+
+
+def _json(found: Sequence[Reported]) -> str:
+    return dump(
+        [
+            {
+                "path": each.path,
+                "line": each.line,
+                "column": each.column,
+                "end_line": each.end_line,
+                "end_column": each.end_column,
+                "rule": each.finding.rule.name,
+                "severity": each.finding.severity,
+                "message": each.finding.message,
+            }
+            for each in found
+        ]
+    )
+
+
+def _sarif(found: Sequence[Reported]) -> str:
+    rules = [
+        {
+            "id": rule.name,
+            "shortDescription": {"text": _sarif_text(rule.summary)},
+            "fullDescription": {"text": _sarif_text(rule.explanation)},
+            "help": {"text": _sarif_text(rule.explanation)},
+            "defaultConfiguration": {"level": _SARIF_LEVELS[rule.severity]},
+        }
+        for rule in RULES.values()
+    ]
+    run = {
+        "tool": {"driver": {"name": "atref", "version": __version__, "rules": rules}},
+        "columnKind": "unicodeCodePoints",
+        "results": [_sarif_result(each) for each in found],
+    }
+    return dump({"$schema": _SARIF_SCHEMA, "version": "2.1.0", "runs": [run]})
+
+
+def _sarif_result(reported: Reported) -> dict[str, Any]:
+    from pathlib import Path
+    from urllib.parse import quote
+
+    finding, path = reported.finding, reported.path
+    location = {
+        "artifactLocation": {
+            "uri": Path(path).as_uri() if os.path.isabs(path) else quote(os.fsencode(path))
+        },
+        "region": {
+            "startLine": reported.line,
+            "startColumn": reported.column,
+            "endLine": reported.end_line,
+            "endColumn": reported.end_column,
+        },
+    }
+    return {
+        "ruleId": finding.rule.name,
+        "ruleIndex": list(RULES).index(finding.rule.name),
+        "level": _SARIF_LEVELS[finding.severity],
+        "message": {"text": _sarif_text(finding.message)},
+        "locations": [{"physicalLocation": location}],
+    }
+
+
+def _sarif_text(text: str) -> str:
+    """Even in plain SARIF text, `[a](b)` is a link and `{0}` a placeholder."""
+    return re.sub(r"[{}]", r"\g<0>\g<0>", re.sub(r"[\[\]]", r"\\\g<0>", text))
+
+
+def _github(found: Sequence[Reported]) -> str:
+    return "".join(map(_annotation, found))
+
+
+def _annotation(reported: Reported) -> str:
+    finding = reported.finding
+    properties = {
+        "title": f"atref ({finding.rule.name})",
+        "file": visible(reported.path),
+        "line": reported.line,
+        "endLine": reported.end_line,
+    }
+    # GitHub takes columns only within one line.
+    if reported.line == reported.end_line:
+        properties |= {"col": reported.column, "endColumn": reported.end_column}
+    listed = ",".join(f"{key}={_percent(str(value), '%:,')}" for key, value in properties.items())
+    return f"::{_GITHUB_LEVELS[finding.severity]} {listed}::{_percent(finding.message, '%')}\n"
+
+
+def _percent(text: str, characters: str) -> str:
+    return re.sub(f"[{characters}\r\n]", lambda match: f"%{ord(match[0]):02X}", text)
+
+
+RENDERERS: dict[str, Callable[[Sequence[Reported]], str]] = {
+    "json": _json,
+    "sarif": _sarif,
+    "github": _github,
+}

@@ -1,0 +1,53 @@
+"""The documents that `atref check` was asked about."""
+
+import os
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
+
+from atref.files.paths import is_within
+from atref.model.documents import Document
+from atref.model.survey import discover, personal_documents, survey
+from atref.model.world import Setup, World
+
+
+class Selection:
+    def __init__(
+        self, setup: Setup, folders: Sequence[str], files: Sequence[str], with_personal: bool
+    ) -> None:
+        self.setup = setup
+        self.passed_over: set[str] = set()
+        """Named files that mean nothing to Claude Code."""
+        self._folders = folders
+        self._files = files
+        self._with_personal = with_personal
+        self._discover = cache(partial(discover, World(setup)))
+
+    def documents(self, world: World) -> list[Document]:
+        by_real: dict[str, Document] = {}
+        for document in self._all(world):
+            by_real.setdefault(world.disk.real(document.path), document)
+        return sorted(by_real.values(), key=lambda document: document.path)
+
+    def may_write(self, real: str) -> bool:
+        bounds = [*self._folders, *map(os.path.dirname, self._files)]
+        if any(is_within(file, self.setup.working_folder) for file in self._files):
+            bounds.append(self.setup.working_folder)
+        return any(is_within(real, folder) for folder in bounds)
+
+    def _all(self, world: World) -> Iterator[Document]:
+        for folder in self._folders:
+            yield from survey(world, folder, self._discover(folder))
+        if self._with_personal:
+            yield from personal_documents(world, self.setup.folders[0])
+        surveyed = set(self._folders)
+        for path in self._files:
+            document, root = world.document(path), world.root_of(path)
+            if document is None and root not in surveyed:
+                # Only a survey shows whether some nested memory file imports it.
+                surveyed.add(root)
+                list(survey(world, root, self._discover(root)))
+                document = world.document(path)
+            if document:
+                yield document
+            else:
+                self.passed_over.add(path)

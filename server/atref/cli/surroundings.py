@@ -1,0 +1,46 @@
+"""From the shared flags to a setup."""
+
+import os
+from argparse import Namespace
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from atref.claude.user import current_user
+from atref.cli.terminal import CannotRun
+from atref.model.server_access import ServerAccess
+from atref.model.world import Setup
+from atref.resources.limits import Timing
+
+
+@contextmanager
+def setup_from(arguments: Namespace, folders: Sequence[str] = ()) -> Iterator[Setup]:
+    here = os.path.realpath(os.getcwd())
+    start = arguments.start_dir and os.path.realpath(_folder("--start-dir", arguments.start_dir))
+    added = [_folder("--add-dir", each) for each in getattr(arguments, "add_dir", [])]
+    patience = Timing.connect_seconds + Timing.list_seconds
+    servers = ServerAccess(getattr(arguments, "mcp", False), wait=patience)
+    try:
+        yield Setup(current_user(), servers, here, folders or [start or here], start, added)
+    finally:
+        servers.close()
+
+
+def _folder(flag: str, written: str) -> str:
+    path = os.path.abspath(os.path.expanduser(written))
+    if not os.path.isdir(path):
+        raise CannotRun(f"{flag} {written}: no such folder.")
+    return path
+
+
+def locate(written: str) -> str:
+    """A path argument. Links are followed up to its last name, which may give a file its role."""
+    if not os.path.exists(written):
+        raise CannotRun(f"{written}: no such file or folder.")
+    if os.path.isdir(written):
+        return os.path.realpath(written)
+    if not os.path.isfile(written):
+        raise CannotRun(f"{written}: not a regular file.")
+    if not os.access(written, os.R_OK):
+        raise CannotRun(f"{written}: permission denied.")
+    folder, name = os.path.split(written)
+    return os.path.join(os.path.realpath(folder), name)

@@ -1,0 +1,37 @@
+"""Someone's text inside atref's own, where it must stay text."""
+
+import re
+
+_UNSAFE = "\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff"
+_UNSAFE_IN_BLOCK = re.compile(f"[{_UNSAFE}]")
+_UNSAFE_IN_LINE = re.compile(f"[\t\n{_UNSAFE}]")
+_MAX_QUOTED = 300
+
+
+def visible(text: str) -> str:
+    """Text that can neither break a line nor steer a terminal."""
+    return _UNSAFE_IN_LINE.sub("\ufffd", text)
+
+
+def code(text: str) -> str:
+    """A Markdown code span that the text cannot close."""
+    text = visible(text if len(text) <= _MAX_QUOTED else text[:_MAX_QUOTED] + "…")
+    ticks = _more_ticks(text, 1)
+    pad = " " if "`" in text or not text else ""
+    return f"{ticks}{pad}{text}{pad}{ticks}"
+
+
+def fenced(text: str, language: str = "") -> str:
+    """A Markdown code block that the text cannot close."""
+    text = _UNSAFE_IN_BLOCK.sub("\ufffd", re.sub(r"\r\n?", "\n", text)).rstrip("\n")
+    ticks = _more_ticks(text, 3)
+    return f"{ticks}{language}\n{text}\n{ticks}"
+
+
+def _more_ticks(text: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+def counted(number: int, noun: str) -> str:
+    plural = "es" if noun.endswith("x") else "s"
+    return f"{number:,} {noun}{'' if number == 1 else plural}"
