@@ -17,12 +17,12 @@ def scan_imports(text: str) -> Scan:
     if "@" not in text and "＠" not in text:
         return Scan()
     layout = markdown.layout(text)
-    found = (reference for span in layout.searched for reference in _imports_in(text, *span))
+    found = (reference for run in layout.searched for reference in _imports_in(*run))
     return Scan(tuple(dict.fromkeys(found)), tuple(layout.regions))
 
 
-def _imports_in(text: str, start: int, end: int) -> Iterator[Reference]:
-    for match in _IMPORT.finditer(text[start:end]):
+def _imports_in(start: int, run: str) -> Iterator[Reference]:
+    for match in _IMPORT.finditer(run):
         written, mark, fragment = match[1].partition("#")
         trimmed = written.rstrip(_FORGIVEN)
         path = trimmed if trimmed.lower().endswith(".md") else written

@@ -1,165 +1,130 @@
 """Which stretches of a Markdown text Claude Code searches for imports, and which it passes over."""
 
 import re
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+from bisect import bisect_left
+from collections.abc import Iterator
+from itertools import accumulate
+from typing import NamedTuple
 
 from atref.syntax import front_matter
+from atref.syntax.markdown_blocks import Block, Kind, Line, blocks, label_of, quoted_blocks
+from atref.syntax.markdown_inline import fold_label, pieces
 from atref.syntax.reference import Cover, Region
 
-Span = tuple[int, int]
-
-_BARE_CR = re.compile(r"\r(?!\n)")
-_SURROGATE = re.compile("[\ud800-\udfff]")
-# Claude Code takes `<my_rules>` for a tag; CommonMark only takes `<my-rules>`.
-_UNDERSCORE_TAG = re.compile(rb"</?[A-Za-z][A-Za-z0-9-]*_[\w-]*(?=[\s/>])")
-_FENCE = re.compile(rb"`{3,}|~{3,}")
-_INLINE_TAGS = frozenset({"Emphasis", "Strong", "Link", "Image"})
+MAX_NESTING = 24
+"""Lists and quotes that lie deeper are read as plain text."""
+_OF_INTEREST = re.compile(r"[@＠]|<!--|\]:")
+_CONTENT = re.compile(r"\S")
+_COVERS = {Kind.CODE: Cover.CODE, Kind.OPEN_FENCE: Cover.CODE, Kind.DEFINITION: Cover.LINK}
 
 
 class Layout(NamedTuple):
-    searched: list[Span]
-    """Spans that hold an `@`, in Claude Code's order. Each counts as a fresh start of text."""
+    searched: list[tuple[int, str]]
+    """Runs that hold an `@`, with their offsets, in Claude Code's order. Each starts afresh."""
     regions: list[Region]
-    stripped: list[Span]
+    """Complete only in blocks that hold an `@` or a comment."""
+    stripped: list[tuple[int, int]]
     """Comments that are cut before the text is sent."""
 
 
 def layout(text: str) -> Layout:
-    import pyromark
-
     body = front_matter.split(text)[1]
-    # Each stand-in is as long as what it replaces, so offsets carry over.
-    source = _SURROGATE.sub("\ufffd", _BARE_CR.sub("\n", text[body:]))
-    data = _UNDERSCORE_TAG.sub(lambda tag: tag[0].replace(b"_", b"-"), source.encode())
-    reader = _Reader(data)
-    for event, span in pyromark.events_with_range(data.decode()):
-        reader.read(event, span["start"], span["end"])
-    found = [*reader.searched, *reader.stripped, *(region[:2] for region in reader.regions)]
-    at = _character_offsets(data, (offset for span in found for offset in span), body)
-    regions = [Region(0, body, Cover.FRONT_MATTER)] if body > 1 else []
-    regions += [Region(at[start], at[end], cover) for start, end, cover in reader.regions]
-    return Layout(
-        [(at[start], at[end]) for start, end in reader.searched],
-        regions,
-        [(at[start], at[end]) for start, end in reader.stripped],
-    )
+    reader = _Reader(text)
+    if body > 1:
+        reader.layout.regions.append(Region(0, body, Cover.FRONT_MATTER))
+    leaves = list(reader.leaves(blocks(_lines(text, body)), 0))
+    labels = {fold_label(label_of(leaf)) for leaf, _ in leaves if leaf.kind is Kind.DEFINITION}
+    for leaf, depth in leaves:
+        reader.read(leaf, labels, is_nested=depth > 0)
+    return reader.layout
 
 
-def _character_offsets(data: bytes, offsets: Iterable[int], base: int) -> dict[int, int]:
-    converted, previous = {}, 0
-    for offset in sorted(set(offsets)):
-        base += len(data[previous:offset].decode())
-        converted[offset], previous = base, offset
-    return converted
+def _lines(text: str, start: int) -> list[Line]:
+    rows = re.split(r"(\r\n?|\n)", text[start:])
+    ends = list(accumulate(map(len, rows), initial=start))
+    return list(zip(rows[::2], ends[1::2], strict=True))
 
 
 class _Reader:
-    """Folds parser events into spans, all in UTF-8 offsets."""
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._of_interest = [match.start() for match in _OF_INTEREST.finditer(text)]
+        self.layout = Layout([], [], [])
 
-    def __init__(self, data: bytes) -> None:
-        self.data = data
-        self.searched: list[Span] = []
-        self.regions: list[Region] = []
-        self.stripped: list[Span] = []
-        self._blocks: list[str] = []
-        self._runs: list[Span] = []
-        self._inline: Span | None = None
-        self._skip_until = 0
-
-    def read(self, event: Any, start: int, end: int) -> None:
-        value: Any
-        kind, value = next(iter(event.items())) if isinstance(event, dict) else (event, None)
-        if kind in ("Start", "End"):
-            tag = value if isinstance(value, str) else next(iter(value))
-            if tag not in _INLINE_TAGS:
-                self._block(kind == "Start", tag, value, start, end)
-                return
-            if tag == "Image" and start >= self._skip_until:
-                self._cover(start, end, Cover.LINK)
-                self._skip_until = end
-            elif tag == "Link" and kind == "End" and self._inline and end > self._skip_until:
-                self._cover(self.data.find(b"]", self._inline[1], end), end, Cover.LINK)
-            if kind == "Start":
-                end = start
-        elif kind == "Rule":
-            self._flush()
-            return
-        elif start < self._skip_until:
-            return
-        elif kind == "Text":
-            self._text(start, end)
-        elif kind == "Code":
-            self._cover(start, end, Cover.CODE)
-        elif kind == "InlineHtml":
-            self._cover(start, end, Cover.COMMENT if value.startswith("<!--") else Cover.CODE)
-        self._inline = (self._inline[0] if self._inline else start, end)
-
-    def _text(self, start: int, end: int) -> None:
-        if self._runs and self._runs[-1][1] == start:
-            self._runs[-1] = (self._runs[-1][0], end)
-            return
-        # An escaped character stands alone, and the text starts afresh behind it.
-        is_escaped = start > 0 and self.data[start - 1] == ord("\\")
-        if is_escaped and not self._inline:
-            self._inline = (start - 1, end)
-        self._runs.append((start + is_escaped, end))
-
-    def _block(self, opens: bool, tag: str, value: Any, start: int, end: int) -> None:
-        self._flush()
-        if not opens:
-            self._blocks.pop()
-            return
-        if tag == "CodeBlock":
-            is_open = value[tag] != "Indented" and self._is_unclosed_fence(start, end)
-            self._cover(start, end, Cover.OPEN_FENCE if is_open else Cover.CODE)
-            self._skip_until = end
-        elif tag == "HtmlBlock":
-            self._html(start, end)
-            self._skip_until = end
-        self._blocks.append(tag)
-
-    def _flush(self) -> None:
-        if not self._inline:
-            return
-        # In a list item the raw text is searched as well as its runs.
-        if self._blocks[-1] == "Item" or self._blocks[-2:] == ["Item", "Paragraph"]:
-            self._search(*self._inline)
-        for run in self._runs:
-            self._search(*run)
-        self._runs, self._inline = [], None
-
-    def _html(self, start: int, end: int) -> None:
-        data = self.data
-        opens_with_comment = data[start:end].lstrip().startswith(b"<!--")
-        if opens_with_comment and data.find(b"-->", start, end) < 0:
-            self._cover(start, end, Cover.OPEN_COMMENT)
-            return
-        while start < end:
-            opening = data.find(b"<!--", start, end)
-            closing = data.find(b"-->", opening + 4, end) if opening >= 0 else -1
-            if closing < 0:
-                opening = closing = end
-            if opens_with_comment:
-                self._search(start, opening)
+    def leaves(self, found: list[Block], depth: int) -> Iterator[tuple[Block, int]]:
+        for block in found:
+            if not self._is_of_interest(block.lines):
+                continue
+            if block.kind is Kind.ITEM and depth < MAX_NESTING:
+                yield from self.leaves(blocks(block.lines, in_item=True), depth + 1)
+            elif block.kind is Kind.QUOTE and depth < MAX_NESTING:
+                yield from self.leaves(quoted_blocks(block.lines), depth + 1)
             else:
-                self._cover(start, opening, Cover.HTML)
-            start = min(closing + 3, end)
-            self._cover(opening, start, Cover.COMMENT)
-            if opens_with_comment and not self._blocks:
-                self.stripped.append((opening, start))
+                yield block, depth
 
-    def _is_unclosed_fence(self, start: int, end: int) -> bool:
-        fence = _FENCE.search(self.data, start, end)
-        if not fence or self.data[end : end + 200].strip():
-            return False
-        last_line = self.data[fence.end() : end].rstrip().rpartition(b"\n")[2]
-        return not last_line.lstrip(b" \t>").startswith(fence[0])
+    def _is_of_interest(self, lines: list[Line]) -> bool:
+        first, end = lines[0]
+        index = bisect_left(self._of_interest, end - len(first))
+        return index < len(self._of_interest) and self._of_interest[index] < lines[-1][1]
 
-    def _search(self, start: int, end: int) -> None:
-        if self.data.find(b"@", start, end) >= 0:
-            self.searched.append((start, end))
+    def read(self, leaf: Block, labels: set[str], is_nested: bool) -> None:
+        start, source = self._source(leaf.lines)
+        end = start + len(source)
+        if leaf.kind is Kind.OPEN_FENCE and not _CONTENT.search(self._text, end):
+            self._cover(start, len(self._text), Cover.OPEN_FENCE)
+        elif leaf.kind in _COVERS:
+            self._cover(start, end, _COVERS[leaf.kind])
+        elif leaf.kind is Kind.HTML:
+            self._html(start, source, is_nested)
+        else:
+            if leaf.kind is Kind.ITEM_TEXT:
+                self._search(start, source)
+            for first, last, cover in pieces(source, start, labels):
+                if cover:
+                    self._cover(first, last, cover)
+                else:
+                    self._search(first, source[first - start : last - start])
+
+    def _source(self, lines: list[Line]) -> tuple[int, str]:
+        """A block's offset and text, with spaces in place of the markers of those around it."""
+        parts: list[str] = []
+        start = previous = -1
+        for text, end in lines:
+            first = max(end - len(text.lstrip(" \t")), previous + 1)
+            if parts:
+                parts.append("\n".ljust(first - previous))
+            else:
+                start = first
+            parts.append(self._text[first:end])
+            previous = end
+        return start, "".join(parts)
+
+    def _html(self, offset: int, source: str, is_nested: bool) -> None:
+        opens_with_comment = source.startswith("<!--")
+        if opens_with_comment and "-->" not in source:
+            self._cover(offset, offset + len(source), Cover.OPEN_COMMENT)
+            return
+        start = 0
+        while start < len(source):
+            opening = source.find("<!--", start)
+            closing = source.find("-->", opening + 4) if opening >= 0 else -1
+            if closing < 0:
+                opening = closing = len(source)
+            if opens_with_comment:
+                self._search(offset + start, source[start:opening])
+            else:
+                self._cover(offset + start, offset + opening, Cover.HTML)
+            start = min(closing + 3, len(source))
+            self._cover(offset + opening, offset + start, Cover.COMMENT)
+            if opens_with_comment and not is_nested:
+                self.layout.stripped.append((offset + opening, offset + start))
+
+    def _search(self, start: int, run: str) -> None:
+        if "@" in run:
+            self.layout.searched.append((start, run))
 
     def _cover(self, start: int, end: int, cover: Cover) -> None:
-        if 0 <= start < end and (not self.regions or self.regions[-1].end <= start):
-            self.regions.append(Region(start, end, cover))
+        regions = self.layout.regions
+        start = max(start, regions[-1].end) if regions else start
+        if start < end:
+            regions.append(Region(start, end, cover))

@@ -14,6 +14,7 @@ _UP_TO_LAST_WORD = re.compile(r".*\w", re.ASCII | re.DOTALL)
 _PATH_AND_RANGE = re.compile(r"([^#]+)((?:#L?([0-9]{1,15})(?:-([0-9]{1,15}))?)?(?:#[^#]*)?)")
 _PLAIN = re.compile(rf'[^{SPACE}"][^{SPACE}]*(?<=[A-Za-z0-9_])/?|[A-Za-z0-9_]/?')
 _AGENT_SUFFIX = " (agent)"
+_QUOTED_LINE = re.compile(r"^>.*", re.MULTILINE)
 
 
 def scan_mentions(text: str) -> Scan:
@@ -27,6 +28,14 @@ def mentions_in(text: str) -> tuple[Reference, ...]:
     found = [*_quoted(text), *_bare(text)]
     found += [Reference(*m.span(), m[1], form=Form.AGENT) for m in _AGENT.finditer(text)]
     return tuple(sorted(found, key=lambda reference: reference.start))
+
+
+def without_quoted_mentions(typed: str) -> str:
+    """Typed text, as long as before, without each `@` on a line that starts with `>`.
+
+    Such a mention attaches nothing, unless it stands in the file of a command or skill.
+    """
+    return _QUOTED_LINE.sub(lambda line: line[0].replace("@", "_"), typed)
 
 
 def _quoted(text: str) -> Iterator[Reference]:
