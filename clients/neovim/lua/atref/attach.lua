@@ -1,0 +1,108 @@
+-- Which buffers get the server. Attaching sets `K`, 'omnifunc' and 'tagfunc', so a file that only
+-- might be an import is attached once the server says that it is one.
+local places = require("atref.places")
+
+local M = {}
+
+---@return string?
+local function file_of(buffer)
+  local name = vim.api.nvim_buf_is_loaded(buffer) and vim.api.nvim_buf_get_name(buffer) or ""
+  if name ~= "" and vim.bo[buffer].buftype == "" and not name:match("^%a[%w+.-]+://") then
+    return name
+  end
+end
+
+---@return vim.lsp.Client?
+local function attached_to(buffer)
+  return vim.lsp.get_clients({ name = "atref", bufnr = buffer })[1]
+end
+
+--- Calls back with the folder's server, started if need be and attached to nothing new.
+---@param folder string?
+---@param silent boolean
+---@param callback fun(client: vim.lsp.Client)
+local function with_server_for(folder, silent, callback)
+  local config = vim.deepcopy(vim.lsp.config.atref)
+  config.name, config.root_dir = "atref", folder
+  local id = vim.lsp.start(config, { attach = false, silent = silent })
+  local function once_initialized()
+    local client = id and vim.lsp.get_client_by_id(id)
+    if client and client.initialized then
+      callback(client)
+    elseif client and not client:is_stopped() then
+      -- Neovim has no event for a client that is ready but has no buffer.
+      vim.defer_fn(once_initialized, 50)
+    end
+  end
+  once_initialized()
+end
+
+---@param client vim.lsp.Client
+local function attach_if_wanted(client, buffer)
+  if not file_of(buffer) then
+    return
+  end
+  client:request("atref/isBuffer", { uri = vim.uri_from_bufnr(buffer) }, function(_, is_wanted)
+    if is_wanted == true and file_of(buffer) and not attached_to(buffer) then
+      vim.lsp.buf_attach_client(buffer, client.id)
+    end
+  end, buffer)
+end
+
+--- Whether the buffer is worth starting a server for, only to ask.
+local function is_likely(buffer, file, folder)
+  if vim.fs.basename(file) == "repo.json" then
+    return true
+  end
+  return vim.uv.fs_stat(vim.fs.joinpath(folder, ".atref.toml")) ~= nil
+    or (vim.bo[buffer].filetype == "markdown" and places.is_in_project(file, folder))
+end
+
+---@param buffer integer
+---@param on_dir fun(folder: string?)
+function M.decide(buffer, on_dir)
+  local file = file_of(buffer)
+  if not file or attached_to(buffer) then
+    return
+  end
+  local folder = places.start_folder(file)
+  if places.is_claude_file(file) then
+    on_dir(folder)
+  elseif folder and is_likely(buffer, file, folder) then
+    with_server_for(folder, true, function(client)
+      attach_if_wanted(client, buffer)
+    end)
+  end
+end
+
+---@param buffer integer
+function M.ask_running_servers(buffer)
+  local file = file_of(buffer)
+  if not file or places.is_claude_file(file) or attached_to(buffer) then
+    return
+  end
+  -- An import can come from outside, but a file in a project belongs to that project's server.
+  local folder = places.start_folder(file)
+  for _, client in ipairs(vim.lsp.get_clients({ name = "atref" })) do
+    if not folder or folder == client.root_dir then
+      attach_if_wanted(client, buffer)
+    end
+  end
+end
+
+--- For a command, which works in any file.
+---@param callback fun(client: vim.lsp.Client, uri: string?)
+function M.with_server(callback)
+  local buffer = vim.api.nvim_get_current_buf()
+  local file, attached = file_of(buffer), attached_to(buffer)
+  local uri = file and vim.uri_from_fname(file)
+  if attached then
+    return callback(attached, uri)
+  end
+  local folder = file and places.start_folder(file) or vim.fs.normalize(vim.fn.getcwd())
+  with_server_for(folder, false, function(client)
+    callback(client, uri)
+  end)
+end
+
+return M

@@ -1,0 +1,87 @@
+-- Neovim's own completion menu, kept open inside a reference. Its `autotrigger` knows only trigger
+-- characters, so Backspace or a typo would close the menu for good.
+local M = {}
+
+local PLUGINS = { "blink.cmp", "cmp", "coq", "mini.completion" }
+
+--- What completes in atref's place, if anything.
+---@return string?
+function M.rival()
+  if vim.g.atref_completion == false then
+    return "vim.g.atref_completion = false"
+  end
+  return vim.iter(PLUGINS):find(function(name)
+    return package.loaded[name] ~= nil
+  end)
+end
+
+local function text_before_cursor()
+  return vim.api.nvim_get_current_line():sub(1, vim.api.nvim_win_get_cursor(0)[2])
+end
+
+--- Generous, as the server answers only where there is something to complete.
+local function may_be_in_reference(text)
+  if vim.startswith(vim.bo.filetype, "json") then
+    local _, quotes = text:gsub("\\.", ""):gsub('"', "")
+    return quotes % 2 == 1
+  end
+  return text:gsub("\\ ", "_"):find("@%S*$") ~= nil or text:find('@"[^"]*$') ~= nil
+end
+
+--- Whether the user has chosen an item, or opened a menu of another kind.
+local function is_choosing()
+  local menu = vim.fn.complete_info({ "mode", "selected", "pum_visible" })
+  return menu.pum_visible == 1 and (menu.selected >= 0 or menu.mode ~= "eval")
+end
+
+---@param client vim.lsp.Client
+---@param buffer integer
+function M.attach(client, buffer)
+  local group = vim.api.nvim_create_augroup("atref.completion." .. buffer, {})
+  local function on(events, callback)
+    vim.api.nvim_create_autocmd(events, { group = group, buffer = buffer, callback = callback })
+  end
+
+  -- The text that needs no new menu: it has one, or the user has just closed it.
+  local settled
+  local is_enabled = false
+
+  on({ "TextChangedI", "TextChangedP" }, function()
+    local text = text_before_cursor()
+    local is_new = text ~= settled
+    settled = text
+    -- Plugins often load on InsertEnter, so they are looked for this late.
+    if not is_new or not may_be_in_reference(text) or is_choosing() or M.rival() then
+      return
+    end
+    if not is_enabled then
+      is_enabled = true
+      vim.lsp.completion.enable(true, client.id, buffer)
+      -- By default the first item is inserted while the user is still typing.
+      vim.bo[buffer].completeopt = "menuone,noselect,popup"
+    end
+    vim.lsp.completion.get()
+  end)
+
+  on("CompleteDone", function()
+    local reason, text = vim.v.event.reason, text_before_cursor()
+    if reason == "accept" and vim.endswith(text, "/") then
+      vim.schedule(vim.lsp.completion.get)
+    end
+    if reason == "accept" or reason == "cancel" then
+      settled = text
+    end
+  end)
+
+  on("InsertLeave", function()
+    settled = nil
+  end)
+
+  on("LspDetach", function(event)
+    if event.data.client_id == client.id then
+      vim.api.nvim_del_augroup_by_id(group)
+    end
+  end)
+end
+
+return M

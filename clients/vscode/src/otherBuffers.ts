@@ -1,0 +1,55 @@
+// An imported file or a configured prompt can be of any type. Selecting every file would send all
+// typing to the server and get in the way of other languages' rename, so these join one by one.
+import { randomUUID } from "node:crypto";
+import path from "node:path";
+
+import * as vscode from "vscode";
+import * as lsp from "vscode-languageclient/node";
+
+import { isBufferRequest } from "./protocol";
+import { SELECTOR } from "./relevance";
+
+export class OtherBuffers {
+  private readonly joined = new Set<string>();
+
+  constructor(private readonly client: lsp.LanguageClient) {}
+
+  async joinVisible(): Promise<void> {
+    for (const { document } of vscode.window.visibleTextEditors) {
+      const uri = this.client.code2ProtocolConverter.asUri(document.uri);
+      const isCandidate = () =>
+        !this.joined.has(uri) && !vscode.languages.match(SELECTOR, document);
+      if (document.uri.scheme === "file" && isCandidate()) {
+        if ((await this.client.sendRequest(isBufferRequest, { uri })) && isCandidate()) {
+          this.joined.add(uri);
+          this.register(document.uri);
+        }
+      }
+    }
+  }
+
+  /** All but rename, which belongs to the file's own language. */
+  private register(file: vscode.Uri): void {
+    const { client } = this;
+    const { completionProvider, codeActionProvider } = client.initializeResult?.capabilities ?? {};
+    const pattern = file.fsPath.replaceAll(path.sep, "/").replace(/[*?[{}]/g, "[$&]");
+    const scoped = <Options extends object>(options: Options) => ({
+      id: randomUUID(),
+      registerOptions: { ...options, documentSelector: [{ scheme: "file", pattern }] },
+    });
+    const syncKind = lsp.TextDocumentSyncKind.Full;
+    const actions = typeof codeActionProvider === "object" ? codeActionProvider : {};
+
+    client.getFeature(lsp.DidOpenTextDocumentNotification.method).register(scoped({}));
+    client.getFeature(lsp.DidChangeTextDocumentNotification.method).register(scoped({ syncKind }));
+    client.getFeature(lsp.DidSaveTextDocumentNotification.method).register(scoped({}));
+    client.getFeature(lsp.DidCloseTextDocumentNotification.method).register(scoped({}));
+    client.getFeature(lsp.CompletionRequest.method).register(scoped({ ...completionProvider }));
+    client.getFeature(lsp.CodeActionRequest.method).register(scoped(actions));
+    client.getFeature(lsp.HoverRequest.method).register(scoped({}));
+    client.getFeature(lsp.DefinitionRequest.method).register(scoped({}));
+    client.getFeature(lsp.DocumentLinkRequest.method).register(scoped({}));
+    client.getFeature(lsp.ReferencesRequest.method).register(scoped({}));
+    client.getFeature(lsp.InlayHintRequest.method).register(scoped({}));
+  }
+}

@@ -1,0 +1,146 @@
+// The language server's life: one process for the window.
+import * as vscode from "vscode";
+import {
+  DidChangeConfigurationNotification,
+  LanguageClient,
+  RevealOutputChannelOn,
+  State,
+} from "vscode-languageclient/node";
+
+import { findServer, offerInstall } from "./findServer";
+import { OtherBuffers } from "./otherBuffers";
+import { type Program, SettingError, spawnOptions } from "./programs";
+import { contextChanged } from "./protocol";
+import { SELECTOR } from "./relevance";
+
+export class Server {
+  private readonly changed = new vscode.EventEmitter<void>();
+  /** Fires when the server starts or stops, and when what Claude Code loads has changed. */
+  readonly onDidChange = this.changed.event;
+
+  private current?: LanguageClient;
+  private otherBuffers?: OtherBuffers;
+  /** Starts and stops take turns: the client cannot be stopped while it is starting. */
+  private turn?: Promise<void>;
+  private isOffering = false;
+
+  constructor(
+    private readonly extension: vscode.ExtensionContext,
+    private readonly log: vscode.LogOutputChannel,
+  ) {}
+
+  get client(): LanguageClient | undefined {
+    return this.current?.isRunning() ? this.current : undefined;
+  }
+
+  /** Whether a start was tried, however it went. */
+  get isWanted(): boolean {
+    return this.turn !== undefined;
+  }
+
+  /** For a command, which is reason enough to start. */
+  async ready(): Promise<LanguageClient | undefined> {
+    await this.turn;
+    if (!this.client) {
+      await this.restart();
+    }
+    return this.client;
+  }
+
+  restart(): Promise<void> {
+    return this.inTurn(async () => {
+      await this.shutDown();
+      const program = findServer(this.extension);
+      if (program) {
+        await this.start(program);
+      } else {
+        void this.install();
+      }
+    });
+  }
+
+  stop(): Promise<void> {
+    return this.inTurn(() => this.shutDown());
+  }
+
+  /** The server then asks for each folder's settings. */
+  announceSettings(): void {
+    void this.client?.sendNotification(DidChangeConfigurationNotification.type, { settings: null });
+  }
+
+  joinVisibleBuffers(): void {
+    this.otherBuffers?.joinVisible().catch((error: unknown) => {
+      this.log.warn(String(error));
+    });
+  }
+
+  private inTurn(step: () => Promise<void>): Promise<void> {
+    this.turn = (this.turn ?? Promise.resolve()).then(step).catch((error: unknown) => {
+      void this.report(error);
+    });
+    return this.turn;
+  }
+
+  private async start({ command, args }: Program): Promise<void> {
+    this.log.info(`Starting ${command}`);
+    const client = new LanguageClient(
+      "atref",
+      "atref",
+      { command, args: [...args, "server"], options: spawnOptions() },
+      {
+        documentSelector: SELECTOR,
+        outputChannel: this.log,
+        revealOutputChannelOn: RevealOutputChannelOn.Never,
+        initializationOptions: () => ({ mcp: vscode.workspace.isTrusted }),
+      },
+    );
+    client.onNotification(contextChanged, () => {
+      this.changed.fire();
+    });
+    client.onDidChangeState(({ newState }) => {
+      // A crash takes the client's registrations with it, so each run starts afresh.
+      this.otherBuffers = newState === State.Running ? new OtherBuffers(client) : undefined;
+      this.changed.fire();
+    });
+    this.current = client;
+    // The client has already told the user of a failure.
+    await client.start().catch(() => undefined);
+  }
+
+  private async shutDown(): Promise<void> {
+    const client = this.current;
+    this.current = undefined;
+    // A server that does not answer is killed, so there is nothing left to do about it.
+    await client?.dispose().catch(() => undefined);
+  }
+
+  /** Takes no turn, as the offer can stay unanswered for good. */
+  private async install(): Promise<void> {
+    if (this.isOffering) {
+      return;
+    }
+    this.isOffering = true;
+    try {
+      if (await offerInstall(this.extension, this.log)) {
+        void this.restart();
+      }
+    } catch (error) {
+      void this.report(error);
+    } finally {
+      this.isOffering = false;
+    }
+  }
+
+  private async report(error: unknown): Promise<void> {
+    const { message, cause } = error instanceof Error ? error : new Error(String(error));
+    this.log.error(message, cause ?? "");
+    if (error instanceof SettingError) {
+      if (await vscode.window.showErrorMessage(message, "Open Settings")) {
+        const setting = `atref.${error.setting}`;
+        await vscode.commands.executeCommand("workbench.action.openSettings", setting);
+      }
+    } else if (await vscode.window.showErrorMessage(message, "Show Log")) {
+      this.log.show();
+    }
+  }
+}
