@@ -29,7 +29,8 @@ def _imports_in(start: int, run: str) -> Iterator[Reference]:
         if _TAKEN_START.match(path) and not path.endswith("."):
             sign = start + match.start()
             length = len(match[1] if mark else path)
-            yield Reference(sign, sign + 1 + length, path.replace("\\ ", " "), mark + fragment)
+            name = path.replace("\\ ", " ").rstrip(" ")
+            yield Reference(sign, sign + 1 + length, name, mark + fragment)
 
 
 def spell_import(path: str) -> str:

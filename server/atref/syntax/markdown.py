@@ -7,7 +7,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from atref.syntax import front_matter
-from atref.syntax.markdown_blocks import Block, Kind, Line, blocks, label_of, quoted_blocks
+from atref.syntax.markdown_blocks import LAZY, Block, Kind, Line, blocks, label_of
 from atref.syntax.markdown_inline import fold_label, pieces
 from atref.syntax.reference import Cover, Region
 
@@ -58,7 +58,7 @@ class _Reader:
             if block.kind is Kind.ITEM and depth < MAX_NESTING:
                 yield from self.leaves(blocks(block.lines, in_item=True), depth + 1)
             elif block.kind is Kind.QUOTE and depth < MAX_NESTING:
-                yield from self.leaves(quoted_blocks(block.lines), depth + 1)
+                yield from self.leaves(blocks(block.lines), depth + 1)
             else:
                 yield block, depth
 
@@ -90,7 +90,7 @@ class _Reader:
         parts: list[str] = []
         start = previous = -1
         for text, end in lines:
-            first = max(end - len(text.lstrip(" \t")), previous + 1)
+            first = max(end - len(text.lstrip(f" \t{LAZY}")), previous + 1)
             if parts:
                 parts.append("\n".ljust(first - previous))
             else:

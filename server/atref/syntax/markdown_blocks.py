@@ -13,6 +13,8 @@ from atref.syntax.reference import SPACE
 
 Line = tuple[str, int]
 """What the enclosing blocks leave of a line, and the offset at which it ends."""
+LAZY = "\r"
+"""Marks a line that continues a quote without a `>`, so that it starts no block there."""
 
 
 class Kind(Enum):
@@ -60,26 +62,16 @@ _DEFINITION = re.compile(
     rf"(?:(?: ++| *+\n[ \t]*+){_TITLE})? *+$",
     re.M,
 )
+_LIST = re.compile(rf" {{0,3}}{_BULLET}(?:[ \t].|$)")
+_ENDS_QUOTE = re.compile(
+    rf" {{0,3}}(?:{_RULE}|{_HEADING}|{_FENCE}|{_BULLET}(?:[ \t].|$)|{markdown_html.INTERRUPTER})"
+)
+_CONTAINERS = re.compile(rf"(?: {{0,3}}>[ \t]?| *+{_BULLET}(?: {{1,4}}(?=[^ ])|[ \t](?=.)|$))*+")
 _TEXT = (Kind.PARAGRAPH, Kind.ITEM_TEXT)
 
 
 def blocks(lines: list[Line], in_item: bool = False) -> list[Block]:
-    return _Cutter(lines, in_item).cut(0, len(lines))
-
-
-def quoted_blocks(lines: list[Line]) -> list[Block]:
-    """The blocks inside a quote, some of whose lines may lack their `>`."""
-    lines, row = list(lines), 0
-    cutter = _Cutter(lines, in_item=False)
-    while row < len(lines):
-        stop = row
-        while stop < len(lines) and not _QUOTE.match(lines[stop][0]):
-            stop += 1
-        while stop < len(lines) and (marker := _QUOTE.match(lines[stop][0])):
-            lines[stop] = (lines[stop][0][marker.end() :], lines[stop][1])
-            stop += 1
-        row = cutter.cut_quoted(row, stop)
-    return cutter.found
+    return _Cutter(lines, in_item).cut()
 
 
 def label_of(definition: Block) -> str:
@@ -90,30 +82,20 @@ def label_of(definition: Block) -> str:
 class _Cutter:
     def __init__(self, lines: list[Line], in_item: bool) -> None:
         self.lines = lines
+        self._stop = len(lines)
         self.found: list[Block] = []
         self._text_kind = Kind.ITEM_TEXT if in_item else Kind.PARAGRAPH
         self._open_text: Block | None = None
         self._no_underline_before = 0
+        self._item_end = (-1, "")
 
-    def cut(self, row: int, stop: int) -> list[Block]:
-        while row < stop:
-            row = self._block(row, stop)
+    def cut(self) -> list[Block]:
+        row = 0
+        while row < self._stop:
+            row = self._block(row)
         return self.found
 
-    def cut_quoted(self, row: int, stop: int) -> int:
-        """Cut one stretch of a quote. A list or quote that ends it takes the lines behind, too."""
-        self._no_underline_before = 0
-        self.cut(row, stop)
-        last = self.found[-1] if self.found else None
-        if last and last.row >= row and stop < len(self.lines) and self.lines[stop - 1][0].strip():
-            if last.kind is Kind.QUOTE:
-                last.lines.extend(self.lines[stop:])
-                return len(self.lines)
-            if last.kind is Kind.ITEM:
-                return self._item(self.found.pop().row, len(self.lines))
-        return stop
-
-    def _block(self, row: int, stop: int) -> int:
+    def _block(self, row: int) -> int:
         opener = _OPENER.match(self.lines[row][0])
         match opener and opener.lastgroup:
             case "blank":
@@ -125,20 +107,20 @@ class _Cutter:
             case "code":
                 return self._add(Kind.CODE, row, row + 1)
             case "fence" if opener:
-                return self._fence(row, stop, opener["fence"])
+                return self._fence(row, opener["fence"])
             case "heading":
                 return self._add(Kind.HEADING, row, row + 1)
             case "rule":
                 return self._add(Kind.RULE, row, row + 1)
             case "quote":
-                return self._add(Kind.QUOTE, row, self._quote_end(row, stop))
-            case "item":
-                return self._item(row, stop)
-            case "html" if count := markdown_html.block_length(self._texts(row, stop)):
+                return self._quote(row)
+            case "item" if self._starts_item(row):
+                return self._item(row)
+            case "html" if count := markdown_html.block_length(text for text, _ in self._from(row)):
                 return self._add(Kind.HTML, row, row + count)
-            case "definition" if not self._open_text and (end := self._definition_end(row, stop)):
+            case "definition" if not self._open_text and (end := self._definition_end(row)):
                 return self._add(Kind.DEFINITION, row, end)
-        return self._text(row, stop)
+        return self._text(row)
 
     def _add(self, kind: Kind, row: int, end: int) -> int:
         block = Block(kind, row, self.lines[row:end])
@@ -146,56 +128,71 @@ class _Cutter:
         self._open_text = block if kind in _TEXT else None
         return end
 
-    def _texts(self, row: int, stop: int) -> Iterator[str]:
-        return (self.lines[each][0] for each in range(row, stop))
+    def _from(self, row: int) -> Iterator[Line]:
+        return map(self.lines.__getitem__, range(row, self._stop))
 
-    def _text(self, row: int, stop: int) -> int:
-        if underline := self._underline(row, stop):
+    def _text(self, row: int) -> int:
+        if underline := self._underline(row):
             self._add(Kind.HEADING, row, underline)
             return underline + 1
         # In an item, any block at all may start on the next line.
-        end = row + 1 if self._text_kind is Kind.ITEM_TEXT else self._paragraph_end(row, stop)
+        end = row + 1 if self._text_kind is Kind.ITEM_TEXT else self._paragraph_end(row)
         if not self._open_text:
             return self._add(self._text_kind, row, end)
         self._open_text.lines.extend(self.lines[row:end])
         return end
 
-    def _paragraph_end(self, row: int, stop: int) -> int:
+    def _paragraph_end(self, row: int) -> int:
         row += 1
-        while row < stop and not _ENDS_PARAGRAPH.match(self.lines[row][0]):
+        while row < self._stop and not _ENDS_PARAGRAPH.match(self.lines[row][0]):
             row += 1
         return row
 
-    def _underline(self, row: int, stop: int) -> int | None:
+    def _underline(self, row: int) -> int | None:
         if row < self._no_underline_before:
             return None
-        while row + 1 < stop and not _NO_TITLE.match(self.lines[row][0]):
+        while row + 1 < self._stop and not _NO_TITLE.match(self.lines[row][0]):
             row += 1
             if _UNDERLINE.match(self.lines[row][0]):
                 return row
         self._no_underline_before = row
         return None
 
-    def _fence(self, row: int, stop: int, mark: str) -> int:
-        for end in range(row + 1, stop):
+    def _fence(self, row: int, mark: str) -> int:
+        for end in range(row + 1, self._stop):
             text = self.lines[end][0]
             if mark in text[: len(mark) + 3]:
                 indent, _, rest = text.partition(mark)
                 if not indent.strip(" ") and not rest.rstrip(" ").strip("`~"):
                     return self._add(Kind.CODE, row, end + 1)
-        return self._add(Kind.OPEN_FENCE, row, stop)
+        return self._add(Kind.OPEN_FENCE, row, self._stop)
 
-    def _definition_end(self, row: int, stop: int) -> int | None:
-        match = _DEFINITION.match("\n".join(self._texts(row, min(row + 3, stop))))
+    def _definition_end(self, row: int) -> int | None:
+        match = _DEFINITION.match("\n".join(text for text, _ in self.lines[row : row + 3]))
         return match and row + 1 + match[0].count("\n")
 
-    def _quote_end(self, row: int, stop: int) -> int:
-        while row < stop and (marker := _QUOTE.match(self.lines[row][0])):
-            has_text = marker.end() < len(self.lines[row][0])
-            row = self._paragraph_end(row, stop) if has_text else row + 1
-        return row
+    def _quote(self, row: int) -> int:
+        content: list[Line] = []
+        tail = _QuoteTail()
+        for text, end in self._from(row):
+            if marker := _QUOTE.match(text):
+                content.append((text[marker.end() :], end))
+            elif text.strip() and not _ENDS_QUOTE.match(text) and tail.is_text(content):
+                content.append((LAZY + text, end))
+            else:
+                break
+        self.found.append(Block(Kind.QUOTE, row, content))
+        self._open_text = None
+        return row + len(content)
 
-    def _item(self, row: int, stop: int) -> int:
+    def _starts_item(self, row: int) -> bool:
+        """A marker with one space and nothing else starts no list, but it continues one."""
+        text = self.lines[row][0]
+        if _LIST.match(text):
+            return True
+        return bool(self.found) and self._item_end == (row, text.strip()[-1])
+
+    def _item(self, row: int) -> int:
         first, end = self.lines[row]
         marker = _MARKER.match(first)
         assert marker
@@ -206,11 +203,14 @@ class _Cutter:
         reach = min(3, indent - 1)
         previous = rest.replace("\t", "   ", 1) if rest.startswith("\t") else rest
         content = [(previous[gap:], end)]
-        if saw_blank and row + 1 < stop and not self.lines[row + 1][0].strip():
-            stop = row + 1
-        for text, end in (self.lines[each] for each in range(row + 1, stop)):
+        is_empty = saw_blank and not any(text.strip() for text, _ in self.lines[row + 1 : row + 2])
+        for text, end in () if is_empty else self._from(row + 1):
             if _starts_with(_ENDS_ITEM, text, reach):
                 break
+            if text.startswith(LAZY):
+                content.append((text, end))
+                previous = ""
+                continue
             spaced = _without_tabs(text)
             if not text.strip():
                 saw_blank = True
@@ -224,9 +224,34 @@ class _Cutter:
             previous = spaced[indent:]
             content.append((previous, end))
         self.found.append(Block(Kind.ITEM, row, content))
+        self._item_end = (row + len(content), marker[1][-1])
         # What follows a sublist in its item is an ordinary paragraph.
         self._open_text, self._text_kind = None, Kind.PARAGRAPH
         return row + len(content)
+
+
+class _QuoteTail:
+    """Whether a quote so far ends in text, which a line without its `>` may continue."""
+
+    def __init__(self) -> None:
+        self._seen = 0
+        self._is_text = False
+
+    def is_text(self, content: list[Line]) -> bool:
+        fresh = [text for text, _ in content[self._seen :] if not text.startswith(LAZY)]
+        self._seen = len(content)
+        if fresh:
+            inner = [("text", 0)] * self._is_text
+            for text in fresh:
+                markers = _CONTAINERS.match(text)
+                assert markers
+                # A new item ends the paragraph above it, as a heading would.
+                inner += [("#", 0)] * bool(markers[0].strip(" \t>"))
+                inner.append((text[markers.end() :], 0))
+            last = blocks(inner)[-1:]
+            kinds = (Kind.PARAGRAPH, Kind.DEFINITION)
+            self._is_text = any(b.kind in kinds and b.lines[-1] is inner[-1] for b in last)
+        return self._is_text
 
 
 def _starts_with(pattern: re.Pattern[str], text: str, most_spaces: int) -> bool:
