@@ -1,6 +1,11 @@
+import json
 import os
+from typing import NamedTuple
 
 import pytest
+
+from atref.cli.main import main
+from lsp_client import Editor
 
 
 @pytest.fixture(autouse=True)
@@ -23,3 +28,44 @@ def project(tmp_path):
     folder = tmp_path.resolve() / "project"
     folder.mkdir()
     return folder
+
+
+@pytest.fixture
+def start_editor(home):
+    """Starts language servers, and fails the test if one logs a fault."""
+    editors = []
+
+    def start(*folders, **options):
+        editors.append(Editor(*folders, **options))
+        return editors[-1]
+
+    yield start
+    assert [each.close() for each in editors] == [""] * len(editors)
+
+
+@pytest.fixture
+def editor(start_editor, project):
+    return start_editor(project)
+
+
+class Run(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def atref(project, monkeypatch, capsys):
+    """Runs the command line in the project."""
+    monkeypatch.chdir(project)
+
+    def run(*arguments):
+        return Run(main([str(each) for each in arguments]), *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def check(atref):
+    """The findings of `atref check`."""
+    return lambda *arguments: json.loads(atref("check", "--format", "json", *arguments).out)

@@ -20,7 +20,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(encoding="utf-8", errors="surrogateescape", newline="\n")
     try:
         status: int = importlib.import_module(f"atref.cli.{arguments.command}").run(arguments)
-        sys.stdout.flush()
+        if not sys.stdout.closed:
+            sys.stdout.flush()
         return status
     except CannotRun as error:
         complain(str(error))

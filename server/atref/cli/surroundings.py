@@ -33,7 +33,7 @@ def _folder(flag: str, written: str) -> str:
 
 
 def locate(written: str) -> str:
-    """A path argument. Links are followed up to its last name, which may give a file its role."""
+    """A path argument. A file's own name and any `.claude` above it give it its role, so stay."""
     if not os.path.exists(written):
         raise CannotRun(f"{written}: no such file or folder.")
     if os.path.isdir(written):
@@ -42,5 +42,7 @@ def locate(written: str) -> str:
         raise CannotRun(f"{written}: not a regular file.")
     if not os.access(written, os.R_OK):
         raise CannotRun(f"{written}: permission denied.")
-    folder, name = os.path.split(written)
+    path = os.path.abspath(written)
+    head, marker, below = path.partition(f"{os.sep}.claude{os.sep}")
+    folder, name = (head or os.sep, marker[1:] + below) if marker else os.path.split(path)
     return os.path.join(os.path.realpath(folder), name)

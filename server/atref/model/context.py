@@ -11,6 +11,7 @@ from atref.model.memory import Memory, MemoryFile
 from atref.model.outcome import Link, Loaded, LoadedResource
 from atref.model.parsed import estimate_tokens
 from atref.model.world import World
+from atref.syntax.mentions import without_quoted_mentions
 
 
 class Context(NamedTuple):
@@ -47,8 +48,11 @@ def expand_prompt(world: World, project: Project, path: str, text: str) -> Promp
     template = project.disk.text(source) or ""
     place = place_of(project.disk, project.user, source) or Place(Role.COMMAND)
     variables = world.prompt(source, template, project, place).variables
-    filled = fill_folders(fill_arguments(template, (invocation[2] or "").strip()), variables)
-    return world.prompt(source, filled, project, Place(Role.PROMPT))
+    arguments = without_quoted_mentions((invocation[2] or "").strip())
+    filled = fill_folders(fill_arguments(template, arguments), variables)
+    expanded = world.prompt(source, filled, project, Place(Role.PROMPT))
+    expanded.is_typed = False
+    return expanded
 
 
 def memory_tokens(files: list[MemoryFile]) -> int:

@@ -21,7 +21,7 @@ from atref.model.server_access import ServerAccess
 from atref.resources.types import Listing
 from atref.syntax import front_matter
 from atref.syntax.imports import IMPORTS
-from atref.syntax.mentions import MENTIONS, mentions_in, spell_mention
+from atref.syntax.mentions import MENTIONS, mentions_in, spell_mention, without_quoted_mentions
 from atref.syntax.reference import Form, Grammar, Reference, Scan
 
 # Servers that Claude Code gets from places that atref does not read.
@@ -145,6 +145,7 @@ class PromptDocument(TextDocument):
         self.scan = parsed(path, text).mentions
         self.base = project.start
         self.is_template = place.role in (Role.COMMAND, Role.SKILL, Role.SUBAGENT)
+        self.is_typed = not self.is_template
         self.has_start_folder = not self.is_template or place.owner is not None
         self.variables: dict[str, str] = {}
         if self.is_template:
@@ -160,7 +161,20 @@ class PromptDocument(TextDocument):
     @cached_property
     def links(self) -> list[Link]:
         references = (each for each in self.scan.references if each.start >= self.body)
-        return [Link(each, outcome) for each in references for outcome in self._outcomes(each)]
+        links = (Link(each, outcome) for each in references for outcome in self._outcomes(each))
+        return [
+            link._replace(outcome=Skipped(Reason.QUOTED_LINE, link.target or link.reference.name))
+            if link.loads and self.is_on_quoted_line(link.reference.start)
+            else link
+            for link in links
+        ]
+
+    def is_on_quoted_line(self, sign: int) -> bool:
+        return self.is_typed and self._without_quoted_mentions[sign] != self.text[sign]
+
+    @cached_property
+    def _without_quoted_mentions(self) -> str:
+        return without_quoted_mentions(self.text)
 
     def judge(self, path: str) -> Loaded | Skipped:
         return attach(self.project, path)
@@ -176,7 +190,7 @@ class PromptDocument(TextDocument):
         for variable, folder in self.variables.items():
             if like.startswith(variable):
                 return f"{variable}/{relative(path, base or folder)}"
-        return super().name_for(path, like)
+        return super().name_for(path, like, base)
 
     def is_anchored(self, name: str) -> bool:
         anchors = ("~/", "${CLAUDE_SKILL_DIR}", "${CLAUDE_PLUGIN_ROOT}")

@@ -39,6 +39,7 @@ _SENTENCES = {
         " Select fewer lines, as in `#L1-200`."
     ),
     Reason.EMPTY: "{path} is empty, but for any comments and front matter.",
+    Reason.QUOTED_LINE: "Claude Code attaches nothing from a line that starts with `>`.",
     Reason.NO_SERVER: "no MCP server is named {name}.",
     Reason.DISABLED_SERVER: "the MCP server {name} is disabled.",
     Reason.NO_RESOURCE: "the server does not list {name}, and only listed URIs attach.",

@@ -8,7 +8,7 @@ from atref.claude.server_entry import ServerEntry
 from atref.claude.sessions import RunningSession
 from atref.claude.settings import Setting
 from atref.resources.types import Listing, Resource
-from atref.syntax.reference import Reference
+from atref.syntax.reference import Form, Reference
 
 
 class Reason(Enum):
@@ -27,6 +27,7 @@ class Reason(Enum):
     TOO_LARGE_MENTION = auto()
     TOO_MANY_TOKENS = auto()
     EMPTY = auto()
+    QUOTED_LINE = auto()
     NO_SERVER = auto()
     DISABLED_SERVER = auto()
     NO_RESOURCE = auto()
@@ -63,7 +64,6 @@ class Unlisted(NamedTuple):
 
 
 Outcome = Loaded | LoadedResource | Agent | RunningSession | Skipped | Unlisted
-_NAMELESS = (Reason.NO_SERVER, Reason.DISABLED_SERVER, Reason.NO_RESOURCE, Reason.NO_AGENT)
 
 
 class Link(NamedTuple):
@@ -78,6 +78,6 @@ class Link(NamedTuple):
     def target(self) -> str | None:
         """The path of what is there, whether or not it loads."""
         outcome = self.outcome
-        if isinstance(outcome, Skipped) and outcome.reason not in (Reason.MISSING, *_NAMELESS):
-            return outcome.subject
+        if isinstance(outcome, Skipped) and self.reference.form is Form.PATH:
+            return None if outcome.reason is Reason.MISSING else outcome.subject
         return outcome.path if isinstance(outcome, Loaded | Agent) else None

@@ -31,6 +31,8 @@ class ServerAccess:
         self._launched: dict[tuple[str, str], Launch] = {}
 
     def awaits_approval(self, project: Project, entry: ServerEntry) -> bool:
+        # Through the disk, so that whoever watches it learns of a new or lost approval.
+        project.disk.exists(self.approvals.path)
         return (
             self.is_enabled
             and entry.scope == "project"

@@ -203,7 +203,9 @@ class World:
         for folder in ancestors(os.path.dirname(real)):
             if folder == project.start or not is_within(folder, project.start):
                 break
-            roots += project_candidates(self.disk, folder)
+            # Memory inside `.claude` would apply only to the files there, which nobody means.
+            if os.path.basename(folder) != ".claude":
+                roots += project_candidates(self.disk, folder)
         return roots
 
     def _nested_memory(self, project: Project, root: Candidate) -> Memory:

@@ -87,10 +87,11 @@ MALFORMED_REFERENCE = _rule(
 HIDDEN_BY_MARKDOWN = _rule(
     "hidden-by-markdown",
     "warning",
-    "Markdown swallows the import.",
+    "Markdown swallows the reference.",
     "Claude Code parses memory files as Markdown. It skips HTML blocks, link targets and all"
     " that follows an unclosed fence or comment, and emphasis splits a path such as"
-    " `__init__.py`. Blank lines end an HTML block, and a list item keeps a path whole.",
+    " `__init__.py`. Blank lines end an HTML block, and a list item keeps a path whole. In a"
+    " typed prompt only a line that starts with `>` hides a mention.",
     {"CLAUDE.md": "<rules>\n@docs/api.md\n</rules>\n", "docs/api.md": _TEXT},
 )
 UNINTENDED_LOAD = _rule(

@@ -41,13 +41,13 @@ def intent_at(document: TextDocument, sign: int) -> Intent | None:
     candidates = list(readings(document.text, sign))
     found = _found(document, candidates, follows_word)
     absent = None if follows_word else _absent(document, candidates)
-    if found and absent and _reach(found.reading) >= _reach(absent.reading):
+    if found and absent and _covers(found.reading, absent.reading):
         return found
     return absent or found
 
 
-def _reach(reading: Reading) -> int:
-    return len(reading.path.rstrip("/*"))
+def _covers(first: Reading, second: Reading) -> bool:
+    return first.end >= second.end or len(first.path.rstrip("/*")) >= len(second.path.rstrip("/*"))
 
 
 def _found(document: TextDocument, candidates: list[Reading], follows_word: bool) -> Intent | None:
@@ -107,7 +107,7 @@ def _absent(document: TextDocument, candidates: list[Reading]) -> Intent | None:
         for reading in candidates
         if not _FAINT_SLIPS.intersection(reading.slips)
         and (Slip.BARE_SPACE not in reading.slips or Slip.QUOTES in reading.slips)
-        and not (is_taken and reading.path[0] in "\"'`<")
+        and reading.path[0] not in "\"'`<“‘「『"
     ]
     if not words or _has_template(document, words):
         return None

@@ -75,11 +75,11 @@ def _findings_at(
         return
     if is_example:
         return
-    outcome = link and link.target and link.outcome
-    if link and isinstance(outcome, Skipped) and outcome.reason is not Reason.FOLDER:
-        if document.is_anchored(link.reference.name):
-            yield targets.skipped(document, sign, link.reference.end, outcome)
-        return
+    for each in links:
+        if isinstance(each.outcome, Skipped) and _is_there(each, each.outcome):
+            if document.is_anchored(each.reference.name):
+                yield targets.skipped(document, sign, each.reference.end, each.outcome)
+            return
     if isinstance(document, PromptDocument):
         named = names.named_miss(document, sign, links)
     else:
@@ -90,6 +90,12 @@ def _findings_at(
         intent = intent_at(document, sign)
         if intent and document.is_anchored(intent.reading.path):
             yield near_miss(document, intent, cover)
+
+
+def _is_there(link: Link, outcome: Skipped) -> bool:
+    """Whether the reference surely names what it was meant to. A folder's name may be prose."""
+    is_file = link.target is not None and outcome.reason is not Reason.FOLDER
+    return is_file or outcome.reason is Reason.QUOTED_LINE
 
 
 def _names_a_resource(links: list[Link]) -> bool:

@@ -33,6 +33,7 @@ RULE_OF = {
     Reason.TOO_LARGE_MENTION: catalog.TOO_LARGE,
     Reason.TOO_MANY_TOKENS: catalog.TOO_LARGE,
     Reason.EMPTY: catalog.EMPTY_TARGET,
+    Reason.QUOTED_LINE: catalog.HIDDEN_BY_MARKDOWN,
     Reason.NO_SERVER: catalog.UNKNOWN_RESOURCE,
     Reason.DISABLED_SERVER: catalog.UNKNOWN_RESOURCE,
     Reason.NO_RESOURCE: catalog.UNKNOWN_RESOURCE,
@@ -44,7 +45,11 @@ _NUMBERS = re.compile(r"#L?(\d{1,9})(?:C\d+)?(?:(?:[-,:~–]|\.\.)L?(\d{1,9})(?:
 
 def skipped(document: TextDocument, start: int, end: int, outcome: Skipped) -> Finding:
     message = NOT_LOADED + explain(outcome, document.project)
-    return Finding(RULE_OF[outcome.reason], start, end, message, target=outcome.subject)
+    fix = None
+    if outcome.reason is Reason.QUOTED_LINE:
+        line = document.text.rfind("\n", 0, start) + 1
+        fix = Fix("Put a space before the `>`", (Edit(line, line, " "),))
+    return Finding(RULE_OF[outcome.reason], start, end, message, ready(fix), target=outcome.subject)
 
 
 def catches(

@@ -35,3 +35,8 @@ def _more_ticks(text: str, least: int) -> str:
 def counted(number: int, noun: str) -> str:
     plural = "es" if noun.endswith("x") else "s"
     return f"{number:,} {noun}{'' if number == 1 else plural}"
+
+
+def without_links(text: str) -> str:
+    """For an editor's notification, where `[a](command:b)` becomes a button even in backticks."""
+    return text.replace("](", "]\\u0028")

@@ -13,9 +13,13 @@ _INDENT = re.compile(r"\s*")
 def takes(grammar: Grammar, line: str, sign: int, name: str) -> bool:
     """Whether the `@` at `sign` of a one-line text refers to `name`."""
     return any(
-        reference.start == sign and reference.name.rstrip("/") == name.rstrip("/")
+        reference.start == sign and _bare(reference.name) == _bare(name)
         for reference in grammar.scan(line).references
     )
+
+
+def _bare(name: str) -> str:
+    return name.removeprefix("./").rstrip("/")
 
 
 def place(

@@ -1,0 +1,71 @@
+"""The completion list at a cursor."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from atref.features.folder_suggestions import entry_start, suggest_folders
+from atref.features.name_suggestions import server_named, suggest_names, suggest_resources
+from atref.features.path_suggestions import suggest_paths
+from atref.features.suggestion import Sort, Suggestion
+from atref.features.typed import Typed, typed_at
+from atref.features.workspace import Workspace
+from atref.model.documents import (
+    ConfigDocument,
+    Document,
+    MemoryDocument,
+    PromptDocument,
+    TextDocument,
+)
+from atref.model.explain import explain
+from atref.model.outcome import Reason, Skipped
+from atref.model.world import World
+
+
+class Completions(NamedTuple):
+    start: int
+    """Where the query starts: behind the `@`, or a JSON string's quote."""
+    suggestions: list[Suggestion]
+    server: str | None = None
+    """The MCP server that the query names."""
+
+
+def complete(
+    workspace: Workspace, world: World, document: Document, cursor: int
+) -> Completions | None:
+    if isinstance(document, ConfigDocument):
+        start = entry_start(document, cursor)
+        if start is None:
+            return None
+        return Completions(start, _in_order(suggest_folders(document, start, cursor)))
+    typed = typed_at(document, cursor) if isinstance(document, TextDocument) else None
+    if typed is None:
+        return None
+    if isinstance(document, PromptDocument) and (server := server_named(document, typed.query)):
+        query = typed.query.partition(":")[2]
+        resources = suggest_resources(document, typed, server, query, may_wait=True)
+        return Completions(typed.sign + 1, _in_order(_marked(typed, resources)), server)
+    suggestions = suggest_paths(workspace, world, typed)
+    if isinstance(document, PromptDocument):
+        suggestions += suggest_names(document, typed)
+    return Completions(typed.sign + 1, _in_order(_marked(typed, suggestions)))
+
+
+def _marked(typed: Typed, suggestions: Iterable[Suggestion]) -> Iterable[Suggestion]:
+    """In some places nothing loads, whatever it names."""
+    document = typed.document
+    if isinstance(document, PromptDocument) and document.is_on_quoted_line(typed.sign):
+        problem = explain(Skipped(Reason.QUOTED_LINE, typed.query), document.project)
+    elif isinstance(document, MemoryDocument) and typed.cover:
+        problem = f"Claude Code skips what is inside {typed.cover.value}."
+    else:
+        return suggestions
+    return (each._replace(problem=each.problem or problem) for each in suggestions)
+
+
+def _in_order(suggestions: Iterable[Suggestion]) -> list[Suggestion]:
+    """What loads comes first, then folders to go on into, then what cannot load."""
+
+    def rank(each: Suggestion) -> tuple[bool, bool, float]:
+        return bool(each.problem), each.is_unfinished and each.sort is Sort.FOLDER, -each.score
+
+    return sorted(suggestions, key=rank)

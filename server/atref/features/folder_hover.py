@@ -1,0 +1,48 @@
+"""What an entry of `addDirs` or `additionalDirectories` opens."""
+
+import os
+from collections.abc import Iterator
+
+from atref.claude.folders import FolderEntry, FolderList, Verdict, mulmoterminal_lists, winning_list
+from atref.features.hover import Hover
+from atref.features.navigation import entry_at
+from atref.features.preview import preview, why_withheld
+from atref.files.paths import is_within
+from atref.model.documents import ConfigDocument
+from atref.rules.folder_entries import folder_findings
+from atref.syntax.quoting import code
+
+
+def folder_hover(document: ConfigDocument, offset: int) -> Hover | None:
+    entry = entry_at(document, offset)
+    if not entry or not document.folders:
+        return None
+    project = document.project
+    parts = [code(entry.path), *_state(document, document.folders, entry)]
+    if entry.verdict is not Verdict.MISSING and not project.breadth(entry.path):
+        listing = "\n".join(sorted(project.disk.names(entry.path)))
+        parts.append(why_withheld(document, entry.path) or preview(listing))
+    parts.append(f"Start folder: {code(project.start)}")
+    return Hover(entry.node.start, entry.node.end, "\n\n".join(parts))
+
+
+def _state(document: ConfigDocument, folders: FolderList, entry: FolderEntry) -> Iterator[str]:
+    project = document.project
+    findings = [f for f in folder_findings(document, folders) if f.start == entry.node.start]
+    yield from (finding.message for finding in findings)
+    if entry.verdict is not Verdict.ADDED:
+        return
+    winner = winning_list(mulmoterminal_lists(project.disk, project.start))
+    if document.file.faults:
+        yield "**Not added:** a mistake voids this whole file."
+    elif folders.is_mulmoterminal and winner and winner.file.path != document.path:
+        yield f"**Not added:** the list in {code(project.shorten(winner.file.path))} wins."
+    elif any(each.path == entry.path and each.awaits_trust for each in project.added_folders):
+        yield "**Added** once the project is trusted in Claude Code."
+    else:
+        yield "**Added** for Claude's tools."
+    written = entry.node.text.strip()
+    is_committed = document.place.owner and ".local." not in os.path.basename(document.path)
+    if is_committed and written.startswith("..") and project.git_root:
+        leaves = not is_within(entry.path, project.git_root)
+        yield from ["In a worktree this relative path points elsewhere."] * leaves

@@ -1,0 +1,34 @@
+"""Estimated tokens, shown in the text."""
+
+from collections.abc import Iterator
+
+from atref.claude.places import Role
+from atref.model.context import memory_tokens, tokens_of
+from atref.model.documents import Document, MemoryDocument, TextDocument
+from atref.model.world import IMPORTED
+from atref.syntax.quoting import counted
+
+
+def token_hints(document: TextDocument, start: int, end: int) -> Iterator[tuple[int, str]]:
+    """Labels by the offset that they follow."""
+    is_unread = isinstance(document, MemoryDocument) and not document.is_read
+    if is_unread or document.place.role is Role.SUBAGENT:
+        return
+    for _, (link, *_) in sorted(document.links_at.items()):
+        tokens = tokens_of(document, link) if start <= link.reference.end <= end else None
+        if tokens is not None:
+            yield link.reference.end, f"~{counted(tokens, 'token')}" if tokens else "already loaded"
+
+
+def launch_total(document: Document) -> str | None:
+    """The title of a memory file's code lens."""
+    if not isinstance(document, MemoryDocument) or document.place is IMPORTED:
+        return None
+    if not document.is_read:
+        return None
+    files = (document.memory.launch or document.memory).unconditional()
+    total = f"~{counted(memory_tokens(files), 'token')} at launch in {counted(len(files), 'file')}"
+    if document.file in files:
+        return total
+    later = [file for file in document.file.family() if file not in files]
+    return f"{total} · ~{memory_tokens(later):,} more when this applies"

@@ -1,0 +1,176 @@
+"""What a reference loads, or why it does not, as Markdown."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from atref.claude import facts
+from atref.claude.agents import Agent
+from atref.claude.places import Role
+from atref.claude.sessions import RunningSession
+from atref.features.navigation import link_at
+from atref.features.preview import (
+    language_of,
+    language_of_type,
+    preview,
+    size_in_words,
+    why_withheld,
+)
+from atref.files.paths import is_within
+from atref.model.attachments import attached_text
+from atref.model.context import brought_along, tokens_of
+from atref.model.documents import MemoryDocument, TextDocument
+from atref.model.explain import explain
+from atref.model.memory import MemoryFile
+from atref.model.outcome import Link, Loaded, LoadedResource, Skipped, Unlisted
+from atref.model.parsed import estimate_tokens
+from atref.model.world import World
+from atref.resources.types import Content
+from atref.rules.finding import NOT_LOADED
+from atref.rules.references import reference_findings
+from atref.syntax.quoting import code, counted
+
+_MAX_LISTED = 12
+
+
+class Hover(NamedTuple):
+    start: int
+    end: int
+    markdown: str
+
+
+def hover(
+    world: World, document: TextDocument, offset: int, content: Content | None = None
+) -> Hover | None:
+    """`content` is that of the MCP resource at the offset, if one is there."""
+    link, project = link_at(document, offset), document.project
+    if link and (link.loads or isinstance(link.outcome, Unlisted)):
+        span, parts = link.reference[:2], list(_describe(world, document, link, content))
+    else:
+        failures = (each for each in reference_findings(document) if each.is_failure)
+        failure = next((each for each in failures if each.start <= offset < each.end), None)
+        if failure:
+            span, reason = (failure.start, failure.end), failure.message.removeprefix(NOT_LOADED)
+        elif link and link.target and isinstance(link.outcome, Skipped):
+            span, reason = link.reference[:2], explain(link.outcome, project)
+        else:
+            return None
+        parts = [f"**Not loaded:** {reason}"]
+        if link and link.target:
+            parts.insert(0, code(link.target))
+            parts += _listing(document, link.target)
+    footer = f"Start folder: {code(project.start)}"
+    if link and not document.is_anchored(link.reference.name):
+        footer += ", or wherever else this is used"
+    return Hover(*span, "\n\n".join([*filter(None, parts), footer]))
+
+
+def _listing(document: TextDocument, path: str) -> Iterator[str]:
+    """What a folder holds helps to mend an import of it."""
+    disk, project = document.project.disk, document.project
+    if disk.is_folder(path) and is_within(disk.real(path), project.start):
+        yield why_withheld(document, path) or preview("\n".join(sorted(disk.names(path))))
+
+
+def _describe(
+    world: World, document: TextDocument, link: Link, content: Content | None
+) -> Iterator[str]:
+    if document.place.role is Role.SUBAGENT:
+        yield "**Not loaded:** a subagent's body expands no mentions."
+        return
+    match link.outcome:
+        case Loaded() as loaded if isinstance(document, MemoryDocument):
+            yield from _import(document, link, loaded)
+        case Loaded() as loaded:
+            yield from _mention(world, document, link, loaded)
+        case Agent(name, description, path):
+            where = f" from {code(document.project.shorten(path))}" if path else ""
+            yield f"Subagent {code(name)}{where}"
+            yield preview(description)
+        case RunningSession(name, folder, status):
+            yield f"Running Claude Code session {code(name)} in {code(folder)}: {code(status)}"
+        case LoadedResource() as loaded:
+            yield from _resource(loaded, content or Content(error="It has not been read."))
+        case Unlisted(server, listing):
+            yield f"MCP server {code(server.name)} from {code(server.source)}"
+            yield f"**Not known** whether this attaches: {code(listing.detail or 'Connecting.')}"
+
+
+def _import(document: MemoryDocument, link: Link, loaded: Loaded) -> Iterator[str]:
+    disk = document.project.disk
+    file = document.memory.find(disk.real(loaded.path))
+    yield _title(document, loaded.path)
+    if file is None:
+        return
+    if not document.is_read:
+        state = "**Not loaded**, as Claude Code does not read the file that imports it"
+    elif file.patterns or (document.memory.launch and not document.memory.launch.find(file.real)):
+        state = "**Loads** once a file that it speaks for is in play"
+    else:
+        state = "**Loads** at launch"
+    is_first = document.file.children.get(link.reference.start) is file
+    cost = f"{size_in_words(disk.entry(file.real).size)} · {_about(file.parsed.tokens_as_memory)}"
+    if is_first and file.children:
+        cost += f", or {tokens_of(document, link):,} with its imports"
+    yield f"{state}{'' if is_first else ', by an earlier route'} · {cost}"
+    yield _listed("It imports:", document, list(file.family())[1:], len(file.chain) + 1)
+    withheld = why_withheld(document, loaded.path)
+    if not document.is_read and not is_within(file.real, document.project.start):
+        withheld = "No preview, as it is outside the project."
+    yield withheld or preview(file.parsed.sent_as_memory, language_of(file.path))
+
+
+def _mention(world: World, document: TextDocument, link: Link, loaded: Loaded) -> Iterator[str]:
+    disk = document.project.disk
+    if loaded.is_folder:
+        count = len(disk.names(loaded.path))
+        part = f"a listing of {counted(min(count, facts.MAX_LISTED_NAMES), 'name')}"
+        part += f" out of {count:,}" * (count > facts.MAX_LISTED_NAMES)
+    else:
+        part = "lines {}–{}".format(*loaded.lines) if loaded.lines else "the whole file"
+        part = f"the first {facts.LINES_KEPT_OF_LONG_FILE:,} lines" if loaded.is_cut else part
+        part += f" · {size_in_words(disk.entry(loaded.path).size)}"
+    tokens = tokens_of(document, link)
+    yield _title(document, loaded.path)
+    yield f"**Loads** {part}" + (f" · {_about(tokens)}" if tokens else "")
+    brought = brought_along(world.launch(document.project), link)
+    yield _listed("It brings along:", document, brought, 1)
+    language = "text" if loaded.is_folder else language_of(loaded.path)
+    yield why_withheld(document, loaded.path) or preview(attached_text(disk, loaded), language)
+
+
+def _resource(loaded: LoadedResource, content: Content) -> Iterator[str]:
+    resource, mime_type = loaded.resource, content.mime_type or loaded.resource.mime_type
+    yield f"{code(resource.title or resource.name or resource.uri)} from {code(loaded.server.name)}"
+    details = ["**Loads**", *([code(mime_type)] if mime_type else [])]
+    details += [] if content.error else [size_in_words(content.size)]
+    if content.text:
+        share = content.size / len(content.text.encode(errors="replace"))
+        details.append(_about(round(estimate_tokens(content.text) * share)))
+    yield " · ".join(details)
+    yield resource.description and code(" ".join(resource.description.split()))
+    if content.error:
+        yield f"No preview: {code(content.error)}"
+    elif content.text is None:
+        yield "The content is binary."
+    else:
+        yield preview(content.text, language_of_type(mime_type), content.is_truncated)
+
+
+def _title(document: TextDocument, path: str) -> str:
+    real = document.project.disk.real(path)
+    return code(path) if real == path else f"{code(path)} → {code(real)}"
+
+
+def _about(tokens: int) -> str:
+    return f"about {counted(tokens, 'token')}"
+
+
+def _listed(heading: str, document: TextDocument, files: list[MemoryFile], depth: int) -> str:
+    lines = [
+        f"{'  ' * (len(file.chain) - depth)}- {code(document.project.shorten(file.path))},"
+        f" {_about(file.parsed.tokens_as_memory)}"
+        for file in files[:_MAX_LISTED]
+    ]
+    if len(files) > _MAX_LISTED:
+        lines.append(f"- and {len(files) - _MAX_LISTED:,} more")
+    return "\n".join([heading, "", *lines]) if lines else ""

@@ -1,0 +1,113 @@
+"""Subagents, running sessions, MCP servers and their resources, for a mention."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import NamedTuple
+
+from atref.features.path_suggestions import LIMIT
+from atref.features.suggestion import Sort, Suggestion
+from atref.features.typed import Typed
+from atref.files.cache import keep_latest
+from atref.index.rank import Ranker, rank_texts
+from atref.model.documents import PromptDocument
+from atref.resources.types import Listing, Resource
+from atref.syntax.edits import Edit
+from atref.syntax.mentions import spell_agent, spell_resource
+
+# With nothing typed, these follow the files.
+_AFTER_FILES = -1000.0
+_QUICK_TO_PREPARE = 2000
+_TEMPLATE = "this is a template, and Claude Code attaches only listed URIs."
+_CUT = "a mention is cut after its last ASCII letter or digit."
+_preparer = ThreadPoolExecutor(1, "atref-resources")
+
+
+class _Searchable(NamedTuple):
+    resources: list[Resource]
+    owners: list[int]
+    """For each of the ranker's texts, its resource."""
+    ranker: Ranker
+
+
+def server_named(document: PromptDocument, query: str) -> str | None:
+    """The configured server of a query that starts with `server:`."""
+    server, colon, _ = query.partition(":")
+    return server if colon and server in document.project.servers.enabled else None
+
+
+def suggest_names(document: PromptDocument, typed: Typed) -> Iterator[Suggestion]:
+    project, query = document.project, typed.query
+    servers = project.servers.enabled
+    for name, score in _ranked(query, list(servers)):
+        edit = typed.begun(f"{name}:")
+        source = f"MCP server ({servers[name].scope})"
+        yield Suggestion(f"{name}:", Sort.SERVER, edit, score, source, is_unfinished=True)
+    for name, score in _ranked(query.removeprefix("agent-"), list(project.agents), "agent-"):
+        score += 200_000 * query.startswith("agent-")
+        about = project.agents[name].description
+        yield _named(typed, spell_agent(name), name, Sort.AGENT, score, "subagent", about)
+    if not query or "/" in query:
+        return
+    for name, score in _ranked(query, list(project.sessions)):
+        session = project.sessions[name]
+        about = f"{session.status} in {session.folder}".strip()
+        yield _named(typed, document.spell(name), name, Sort.SESSION, score, "session", about)
+    for name in servers:
+        yield from suggest_resources(document, typed, name, query, may_wait=False)
+
+
+def suggest_resources(
+    document: PromptDocument, typed: Typed, server: str, query: str, may_wait: bool
+) -> Iterator[Suggestion]:
+    listing = document.listing(server)
+    if not listing or not (listing.resources or listing.templates):
+        return
+    prepared = _prepare((document.project.start, server), listing)
+    if not (may_wait or prepared.done() or len(listing.resources) < _QUICK_TO_PREPARE):
+        return
+    resources, owners, ranker = prepared.result()
+    scores = dict.fromkeys(range(min(len(resources), LIMIT)) if not query else (), 0.0)
+    for index, score in ranker.search(query, 3 * LIMIT) if query else ():
+        scores.setdefault(owners[index], score)
+    for index, score in list(scores.items())[:LIMIT]:
+        resource = resources[index]
+        name, spelt = f"{server}:{resource.uri}", spell_resource(server, resource.uri)
+        source = resource.title or resource.name or "MCP resource"
+        item = _named(typed, spelt, name, Sort.RESOURCE, score, source, resource.description)
+        yield item._replace(label=name, problem=_TEMPLATE if resource.is_template else item.problem)
+
+
+def _ranked(query: str, names: Sequence[str], prefix: str = "") -> list[tuple[str, float]]:
+    if not query:
+        return [(name, _AFTER_FILES) for name in names]
+    texts = [*names, *(prefix + name for name in names if prefix)]
+    scores: dict[str, float] = {}
+    for index, score in rank_texts(query, texts, LIMIT) if names else ():
+        scores.setdefault(names[index % len(names)], score)
+    return list(scores.items())
+
+
+def _named(
+    typed: Typed, spelt: str, name: str, sort: Sort, score: float, source: str, about: str
+) -> Suggestion:
+    edit = typed.finished(spelt, name)
+    as_it_is = Edit(typed.sign, typed.end, f"@{spelt}")
+    return Suggestion(spelt, sort, edit or as_it_is, score, source, about, "" if edit else _CUT)
+
+
+@keep_latest(64)
+def _prepare(_server: tuple[str, str], listing: Listing) -> Future[_Searchable]:
+    """In the background, as a long list takes a while and files must not wait for it."""
+    return _preparer.submit(_searchable, listing)
+
+
+def _searchable(listing: Listing) -> _Searchable:
+    everything = (*listing.resources.values(), *listing.templates)
+    resources = [each for each in everything if not each.is_hidden]
+    pairs = [
+        (index, text)
+        for index, each in enumerate(resources)
+        for text in dict.fromkeys((each.uri, each.name, each.title))
+        if text
+    ]
+    return _Searchable(resources, [i for i, _ in pairs], Ranker([text for _, text in pairs]))

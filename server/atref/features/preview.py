@@ -1,0 +1,74 @@
+"""The start of a file, a folder or a resource, as Markdown that stays text."""
+
+import re
+
+from atref.claude import facts
+from atref.claude.places import Role
+from atref.claude.sensitive import is_sensitive
+from atref.files.paths import extension, is_within
+from atref.model.documents import Document, PromptDocument
+from atref.syntax.quoting import counted, fenced
+
+_MAX_LINES = 40
+_MAX_CHARACTERS = 4000
+_LANGUAGES = {
+    ".js": "javascript",
+    ".kt": "kotlin",
+    ".md": "markdown",
+    ".py": "python",
+    ".rb": "ruby",
+    ".rs": "rust",
+    ".sh": "bash",
+    ".ts": "typescript",
+    ".txt": "text",
+    ".yml": "yaml",
+}
+_WORD = re.compile(r"[a-z0-9]{1,12}")
+
+
+def preview(text: str, language: str = "text", has_more: bool = False) -> str:
+    if "\0" in text[:_MAX_CHARACTERS]:
+        return "The content is binary."
+    lines = text[:_MAX_CHARACTERS].rstrip().split("\n")[:_MAX_LINES]
+    hidden = text.rstrip().count("\n") + 1 - len(lines)
+    block = fenced("\n".join(lines), language)
+    if hidden and not has_more:
+        return f"{block}\n\n… and {counted(hidden, 'more line')}"
+    return block + "\n\n…" * (has_more or len(text.rstrip()) > _MAX_CHARACTERS)
+
+
+def language_of(path: str) -> str:
+    suffix = extension(path)
+    return _LANGUAGES.get(suffix) or (suffix[1:] if _WORD.fullmatch(suffix[1:]) else "text")
+
+
+def language_of_type(mime_type: str) -> str:
+    name = re.split(r"[/+]|x-", mime_type.partition(";")[0].strip().lower())[-1]
+    return name if _WORD.fullmatch(name) and name != "plain" else "text"
+
+
+def size_in_words(size: int) -> str:
+    if size < 1024:
+        return counted(size, "byte")
+    return f"{size / 1024:,.1f} KB" if size < 1024**2 else f"{size / 1024**2:,.1f} MB"
+
+
+def why_withheld(document: Document, path: str) -> str | None:
+    """Why the content of a file or folder is not to be shown."""
+    project = document.project
+    real, is_folder = project.disk.real(path), project.disk.is_folder(path)
+    if is_sensitive(path, real):
+        return "No preview, as it looks secret."
+    if project.deny.denial(path, real, is_folder):
+        return "No preview, as a deny rule covers it."
+    if extension(path) in facts.MEDIA_EXTENSIONS and not is_folder:
+        return "It attaches as a picture or as pages."
+    # Only the user writes a draft or their own commands. Any other prompt may be a stranger's.
+    place = document.place
+    is_own = place.role is Role.DRAFT or is_within(document.path, project.user.config_folder)
+    if isinstance(document, PromptDocument) and not is_own:
+        added = [each.path for each in project.added_folders if not project.breadth(each.path)]
+        folders = [project.start, project.user.config_folder, *added, *document.variables.values()]
+        if not any(is_within(real, project.disk.real(folder)) for folder in folders):
+            return "No preview, as it is outside the project and its added folders."
+    return None

@@ -1,0 +1,32 @@
+"""One item of a completion list."""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+from atref.syntax.edits import Edit
+
+
+class Sort(Enum):
+    FILE = auto()
+    FOLDER = auto()
+    AGENT = auto()
+    SESSION = auto()
+    SERVER = auto()
+    RESOURCE = auto()
+
+
+class Suggestion(NamedTuple):
+    """All of its text is plain, and may be anyone's."""
+
+    label: str
+    sort: Sort
+    edit: Edit
+    """For a reference it starts at or before the `@`."""
+    score: float
+    source: str = ""
+    """Where it is from."""
+    about: str = ""
+    problem: str = ""
+    """Why it will not load."""
+    is_unfinished: bool = False
+    """It only leads on, as a folder does in an import."""

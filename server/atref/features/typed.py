@@ -1,0 +1,81 @@
+"""The reference that is being typed at the cursor, and how a finished one takes its place."""
+
+import re
+from functools import cached_property
+
+from atref.claude.places import Role
+from atref.model.documents import MemoryDocument, TextDocument
+from atref.rules import prose
+from atref.syntax.edits import Edit
+from atref.syntax.lines import line_around
+from atref.syntax.reference import Cover
+from atref.syntax.rewrite import place
+
+# An `@` after these is part of an address, a path or code.
+_SIGN = re.compile(r"(?<![A-Za-z0-9/\\`@])[@＠]")
+_PARTIAL_IMPORT = re.compile(r"(?:\\ |[^\s#])*")
+_PARTIAL_MENTION = re.compile(r'"[^"#]*|(?!")[^\s#]*')
+_REST_OF_PATH = re.compile(r"(?:[A-Za-z0-9_./-]|\\ )*[A-Za-z0-9/]")
+_REST_OF_QUOTE = re.compile(r'[^"@#\r\n]{0,300}"')
+_PLAIN = re.compile(r"(?:[A-Za-z0-9./-]|(?<=[A-Za-z0-9])_(?=[A-Za-z0-9]))*[A-Za-z0-9]")
+_MAX_SIGNS_BACK = 4
+
+
+class Typed:
+    def __init__(self, document: TextDocument, sign: int, cursor: int) -> None:
+        self.document = document
+        self.sign = sign
+        self.cursor = cursor
+        self.text = document.text[sign + 1 : cursor]
+        self.query = self.text.removeprefix('"').replace("\\ ", " ").replace("\\", "/")
+        self._by_ending: dict[str, Edit | None] = {}
+
+    @cached_property
+    def end(self) -> int:
+        """Where the old text ends, which is past the cursor when a path is edited midway."""
+        text = self.document.text
+        if self.text.startswith('"'):
+            rest = _REST_OF_QUOTE.match(text, self.cursor)
+            return rest.end() if rest else self.cursor
+        rest = _REST_OF_PATH.match(text, self.cursor)
+        is_path = rest and (self.text or "/" in rest[0] or "." in rest[0])
+        return rest.end() if rest and is_path else self.cursor
+
+    @cached_property
+    def cover(self) -> Cover | None:
+        return prose.cover_at(self.document, self.sign)
+
+    def finished(self, spelt: str, name: str) -> Edit | None:
+        """The edit, `@` included, after which `name` is referred to. None if there is none."""
+        if spelt != name or not _PLAIN.fullmatch(spelt):
+            return self._place(spelt, name)
+        # All plain names that end alike need the same spaces, so one trial serves them all.
+        stand_in = "a.md" if spelt.lower().endswith(".md") else "a.x"
+        if stand_in not in self._by_ending:
+            self._by_ending[stand_in] = self._place(stand_in, stand_in)
+        edit = self._by_ending[stand_in]
+        return edit and edit._replace(text=edit.text.replace(stand_in, spelt))
+
+    def begun(self, spelt: str) -> Edit:
+        """The edit that starts a reference which the user will go on typing."""
+        edit = self.finished("a.md", "a.md") or Edit(self.sign, self.end, "@")
+        return Edit(edit.start, self.end, f"{edit.text.partition('@')[0]}@{spelt}")
+
+    def _place(self, spelt: str, name: str) -> Edit | None:
+        document = self.document
+        return place(document.grammar, document.text, self.sign, self.end, f"@{spelt}", name)
+
+
+def typed_at(document: TextDocument, cursor: int) -> Typed | None:
+    """None where no reference is being typed, or where one would only be an example."""
+    if document.place.role is Role.SUBAGENT:
+        return None
+    text, is_import = document.text, isinstance(document, MemoryDocument)
+    partial = _PARTIAL_IMPORT if is_import else _PARTIAL_MENTION
+    start = max(line_around(text, cursor)[0], document.body)
+    signs = [sign.start() for sign in _SIGN.finditer(text, start, cursor)][-_MAX_SIGNS_BACK:]
+    sign = next((at for at in reversed(signs) if partial.fullmatch(text, at + 1, cursor)), None)
+    if sign is None:
+        return None
+    typed = Typed(document, sign, cursor)
+    return None if typed.cover in prose.EXAMPLE_COVERS else typed

@@ -1,0 +1,65 @@
+"""Between the editor's URIs and positions, and atref's paths and offsets."""
+
+import os
+
+from lsprotocol import types
+from pygls import uris
+
+from atref.files.paths import is_within
+from atref.syntax.edits import Edit
+from atref.syntax.lines import LineIndex
+
+
+class Addresses:
+    """atref knows a workspace folder by its real path, and the editor by the one it opened."""
+
+    def __init__(self) -> None:
+        self.folders: dict[str, str] = {}
+        """Real paths by the editor's."""
+        self.opened: dict[str, str] = {}
+        """The editor's own spelling of each open file's URI, by path."""
+
+    def add_folder(self, uri: str) -> None:
+        if path := _path(uri):
+            self.folders[path] = os.path.realpath(path)
+
+    def remove_folder(self, uri: str) -> str | None:
+        return self.folders.pop(_path(uri) or "", None)
+
+    def path(self, uri: str) -> str | None:
+        """None for what is not a file."""
+        path = _path(uri)
+        return path and _swapped(path, self.folders)
+
+    def uri(self, path: str) -> str:
+        back = {real: shown for shown, real in self.folders.items()}
+        # A name that is not UTF-8 has no URI that an editor could open.
+        shown = _swapped(path, back).encode(errors="replace").decode()
+        return self.opened.get(path) or uris.from_fs_path(shown) or ""
+
+
+def _path(uri: str) -> str | None:
+    path = uris.to_fs_path(uri)
+    if not path:
+        return None
+    drive, rest = os.path.splitdrive(os.path.normpath(path))
+    return (drive.upper() if drive.endswith(":") else drive) + rest
+
+
+def _swapped(path: str, folders: dict[str, str]) -> str:
+    old = max((folder for folder in folders if is_within(path, folder)), key=len, default=None)
+    return path if old is None or old == folders[old] else folders[old] + path[len(old) :]
+
+
+class Positions(LineIndex):
+    def at(self, offset: int) -> types.Position:
+        return types.Position(*self.position(offset))
+
+    def range(self, start: int, end: int) -> types.Range:
+        return types.Range(self.at(start), self.at(end))
+
+    def edit(self, edit: Edit) -> types.TextEdit:
+        return types.TextEdit(self.range(edit.start, edit.end), edit.text)
+
+    def offset_of(self, position: types.Position) -> int:
+        return self.offset(position.line, position.character)

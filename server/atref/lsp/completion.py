@@ -1,0 +1,82 @@
+"""textDocument/completion."""
+
+from lsprotocol import types
+
+from atref.features.completion import Completions, complete
+from atref.features.suggestion import Sort, Suggestion
+from atref.lsp.addresses import Positions
+from atref.lsp.mcp_servers import McpServers
+from atref.lsp.server import Server
+from atref.model.documents import PromptDocument
+from atref.syntax.edits import Edit
+from atref.syntax.quoting import visible
+
+_TRIGGERS = [*'@＠/.-_:"']
+_SERVER_WAIT_SECONDS = 5
+_MAX_SOURCE = 60
+_KINDS = {
+    Sort.FILE: types.CompletionItemKind.File,
+    Sort.FOLDER: types.CompletionItemKind.Folder,
+    Sort.AGENT: types.CompletionItemKind.Class,
+    Sort.SESSION: types.CompletionItemKind.Event,
+    Sort.SERVER: types.CompletionItemKind.Module,
+    Sort.RESOURCE: types.CompletionItemKind.Reference,
+}
+
+
+def register(server: Server, mcp: McpServers) -> None:
+    @server.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(_TRIGGERS))
+    async def completion(params: types.CompletionParams) -> types.CompletionList | None:
+        opened = server.open(params.text_document.uri)
+        if not opened:
+            return None
+        world, document, positions = opened
+        cursor = positions.offset_of(params.position)
+        found = complete(server.editor, world, document, cursor)
+        if found and found.server and isinstance(document, PromptDocument):
+            has_waited = await mcp.reach(document, found.server, _SERVER_WAIT_SECONDS)
+            found = complete(server.editor, world, document, cursor) if has_waited else found
+        if found is None:
+            return None
+        query = document.text[found.start : cursor]
+        items = [
+            _item(found, suggestion, rank, query, positions)
+            for rank, suggestion in enumerate(found.suggestions)
+        ]
+        return types.CompletionList(is_incomplete=True, items=items)
+
+
+def _item(
+    found: Completions, suggestion: Suggestion, rank: int, query: str, positions: Positions
+) -> types.CompletionItem:
+    main, lead = _split(suggestion.edit, found.start, positions.text)
+    problem = suggestion.problem and f"Will not load: {suggestion.problem}"
+    source = visible(suggestion.source[:_MAX_SOURCE])
+    return types.CompletionItem(
+        label=visible(suggestion.label),
+        kind=_KINDS[suggestion.sort],
+        label_details=types.CompletionItemLabelDetails(
+            description="will not load" if problem else source
+        ),
+        detail=problem or source,
+        documentation=visible(" ".join(suggestion.about.split())) or None,
+        tags=[types.CompletionItemTag.Deprecated] if problem else None,
+        sort_text=f"{rank:04}",
+        # Editors filter and rank by this, and would otherwise undo the fuzzy search.
+        filter_text=f"{query} {suggestion.label}",
+        text_edit=positions.edit(main),
+        additional_text_edits=[positions.edit(lead)] if lead else None,
+    )
+
+
+def _split(edit: Edit, start: int, text: str) -> tuple[Edit, Edit | None]:
+    """The main edit must start where the query does. What changes before that is another."""
+    if edit.start == start:
+        return edit, None
+    before, sign, after = edit.text.partition("@")
+    main = Edit(start, edit.end, after)
+    if text[edit.start : start] == before + sign:
+        return main, None
+    if text[start - 1] == sign:
+        return main, Edit(edit.start, start - 1, before)
+    return main, Edit(edit.start, start, before + sign)

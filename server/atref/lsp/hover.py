@@ -1,0 +1,50 @@
+"""textDocument/hover."""
+
+import asyncio
+
+from lsprotocol import types
+
+from atref.features.folder_hover import folder_hover
+from atref.features.hover import Hover, hover
+from atref.features.navigation import link_at
+from atref.lsp.mcp_servers import McpServers
+from atref.lsp.server import Opened, Server
+from atref.model.documents import ConfigDocument, PromptDocument, TextDocument
+from atref.model.outcome import LoadedResource, Unlisted
+
+_SERVER_WAIT_SECONDS = 10
+
+
+def register(server: Server, mcp: McpServers) -> None:
+    @server.feature(types.TEXT_DOCUMENT_HOVER)
+    async def on_hover(params: types.HoverParams) -> types.Hover | None:
+        opened = server.open(params.text_document.uri)
+        if opened and await wait_for_list(opened, params.position):
+            opened = server.open(params.text_document.uri)
+        found = opened and await _describe(opened, params.position)
+        if not opened or not found:
+            return None
+        contents = types.MarkupContent(types.MarkupKind.Markdown, found.markdown)
+        return types.Hover(contents, opened.positions.range(found.start, found.end))
+
+    async def wait_for_list(opened: Opened, position: types.Position) -> bool:
+        if isinstance(document := opened.document, PromptDocument):
+            link = link_at(document, opened.positions.offset_of(position))
+            if link and isinstance(link.outcome, Unlisted):
+                return await mcp.reach(document, link.outcome.server.name, _SERVER_WAIT_SECONDS)
+        return False
+
+
+async def _describe(opened: Opened, position: types.Position) -> Hover | None:
+    world, document, positions = opened
+    offset = positions.offset_of(position)
+    if isinstance(document, ConfigDocument):
+        return folder_hover(document, offset)
+    if not isinstance(document, TextDocument):
+        return None
+    link, content = link_at(document, offset), None
+    if link and isinstance(link.outcome, LoadedResource):
+        entry, resource = link.outcome
+        reading = world.setup.servers.read(document.project, entry, resource.uri)
+        content = await asyncio.wrap_future(reading)
+    return hover(world, document, offset, content)

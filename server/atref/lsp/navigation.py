@@ -1,0 +1,48 @@
+"""Go to definition, document links and find references."""
+
+from lsprotocol import types
+
+from atref.features.navigation import jump_at, jumps, jumps_to
+from atref.lsp.server import Server
+
+
+def register(server: Server) -> None:
+    @server.feature(types.TEXT_DOCUMENT_DEFINITION)
+    async def definition(params: types.DefinitionParams) -> types.Location | None:
+        opened = server.open(params.text_document.uri)
+        jump = opened and jump_at(opened.document, opened.positions.offset_of(params.position))
+        if not opened or not jump or not opened.world.disk.is_file(jump.path):
+            return None
+        start = types.Position(jump.lines[0] - 1 if jump.lines else 0, 0)
+        return types.Location(server.addresses.uri(jump.path), types.Range(start, start))
+
+    @server.feature(types.TEXT_DOCUMENT_DOCUMENT_LINK)
+    async def links(params: types.DocumentLinkParams) -> list[types.DocumentLink] | None:
+        opened = server.open(params.text_document.uri)
+        return opened and [
+            types.DocumentLink(
+                opened.positions.range(jump.start, jump.end),
+                server.addresses.uri(jump.path) + (f"#L{jump.lines[0]}" if jump.lines else ""),
+            )
+            for jump in jumps(opened.document)
+        ]
+
+    @server.feature(types.TEXT_DOCUMENT_REFERENCES)
+    async def references(params: types.ReferenceParams) -> list[types.Location] | None:
+        """Of the target at the cursor, or else of the file itself."""
+        path = server.addresses.path(params.text_document.uri)
+        if not path:
+            return None
+        opened = server.open(params.text_document.uri)
+        jump = opened and jump_at(opened.document, opened.positions.offset_of(params.position))
+        world = opened.world if opened else server.editor.world()
+        real = world.disk.real(jump.path if jump else path)
+        locations = []
+        for document in server.editor.documents(world):
+            if found := jumps_to(document, real):
+                uri, positions = (
+                    server.addresses.uri(document.path),
+                    server.positions(document.text),
+                )
+                locations += [types.Location(uri, positions.range(*each[:2])) for each in found]
+        return locations

@@ -1,0 +1,95 @@
+"""The state that the handlers share."""
+
+import asyncio
+import logging
+import os
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from functools import reduce
+from typing import Any, NamedTuple, cast
+
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+
+from atref import __version__
+from atref.claude.user import current_user
+from atref.features.workspace import Workspace
+from atref.index.index import Index
+from atref.lsp.addresses import Addresses, Positions
+from atref.model.documents import Document
+from atref.model.server_access import ServerAccess
+from atref.model.world import Setup, World
+from atref.syntax.lines import Encoding
+
+log = logging.getLogger("atref")
+
+
+class Opened(NamedTuple):
+    """A document as one request sees it."""
+
+    world: World
+    document: Document
+    positions: Positions
+
+
+class Signal:
+    """Called from any thread; its listeners run in the server's."""
+
+    def __init__(self) -> None:
+        self._listeners: list[tuple[asyncio.AbstractEventLoop, Callable[..., None]]] = []
+
+    def connect(self, listener: Callable[..., None]) -> None:
+        self._listeners.append((asyncio.get_running_loop(), listener))
+
+    def __call__(self, *arguments: Any) -> None:
+        for loop, listener in self._listeners:
+            with suppress(RuntimeError):  # The loop has closed.
+                loop.call_soon_threadsafe(listener, *arguments)
+
+
+class Server(LanguageServer):
+    def __init__(self) -> None:
+        # Incremental sync in pygls corrupts text that holds U+2028 or a form feed.
+        super().__init__("atref", __version__, types.TextDocumentSyncKind.Full)
+        self.files_changed = Signal()
+        self.index_progressed = Signal()
+        self.setup_changed = Signal()
+        """Settings, workspace folders, approvals or an MCP server's list."""
+        servers = ServerAccess(is_enabled=True, on_change=self.setup_changed)
+        self.setup = Setup(current_user(), servers, os.path.realpath(os.getcwd()))
+        self.editor = Workspace(self.setup, Index(self.files_changed, self.index_progressed))
+        self.addresses = Addresses()
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    def report_server_error(self, error: Exception, source: object) -> None:
+        """To the log, never in a pop-up. A refusal is no fault, and has been answered."""
+        if getattr(error, "code", None) != types.LSPErrorCodes.RequestFailed:
+            log.error("%s %s", error, getattr(error, "data", None) or "")
+
+    def supports(self, capability: str) -> Any:
+        return reduce(_member, capability.split("."), self.client_capabilities)
+
+    def positions(self, text: str) -> Positions:
+        encoding = types.PositionEncodingKind(self.workspace.position_encoding).value
+        return Positions(text, cast(Encoding, encoding))
+
+    def open(self, uri: str) -> Opened | None:
+        """None for a file in which the server is silent."""
+        path, world = self.addresses.path(uri), self.editor.world()
+        document = world.document(path) if path else None
+        return Opened(world, document, self.positions(document.text)) if document else None
+
+    def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        task = asyncio.ensure_future(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._finish)
+        return task
+
+    def _finish(self, task: asyncio.Task[None]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled() and (error := task.exception()):
+            log.error("%s", error, exc_info=error)
+
+
+def _member(parent: Any, name: str) -> Any:
+    return None if parent is None else getattr(parent, name)

@@ -1,0 +1,78 @@
+"""Workspace folders and the editor's settings."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from lsprotocol import types
+from pygls import uris
+
+from atref.claude.state import as_object
+from atref.lsp.diagnostics import Publisher
+from atref.lsp.server import Server
+from atref.rules.own_settings import mistakes
+from atref.syntax.quoting import without_links
+
+_SECTION = "atref"
+_FOR_THE_CLIENT = ("serverPath", "pythonPath", "trace")
+
+
+class Settings:
+    def __init__(self, server: Server, publisher: Publisher) -> None:
+        self._server = server
+        self._publisher = publisher
+        self._pushed: Mapping[str, Any] = {}
+        self._told: set[str] = set()
+
+        @server.feature(types.WORKSPACE_DID_CHANGE_CONFIGURATION)
+        async def configuration_changed(params: types.DidChangeConfigurationParams) -> None:
+            if _SECTION in (sections := as_object(params.settings)):
+                self._pushed = as_object(sections[_SECTION])
+            await self.pull()
+
+        @server.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)
+        async def folders_changed(params: types.DidChangeWorkspaceFoldersParams) -> None:
+            for folder in params.event.removed:
+                if real := server.addresses.remove_folder(folder.uri):
+                    server.editor.stop_indexing(real)
+            self._add_folders([folder.uri for folder in params.event.added])
+            await self.pull()
+
+    def begin(self, params: types.InitializeParams) -> None:
+        root = params.root_uri or (params.root_path and uris.from_fs_path(params.root_path))
+        folders = [folder.uri for folder in params.workspace_folders or []]
+        self._add_folders(folders or ([root] if root else []))
+        options = as_object(params.initialization_options)
+        self._server.setup.servers.is_enabled = options.get("mcp") is not False
+        self._pushed = as_object(options.get("settings"))
+        self._server.setup.editor_settings = {None: self._pushed}
+
+    async def pull(self) -> None:
+        server, scopes = self._server, [None, *self._server.setup.folders]
+        answers: list[object] = []
+        if server.supports("workspace.configuration"):
+            items = [
+                types.ConfigurationItem(scope and server.addresses.uri(scope), _SECTION)
+                for scope in scopes
+            ]
+            answers += await server.workspace_configuration_async(types.ConfigurationParams(items))
+        pulled = dict(zip(scopes, answers, strict=False))
+        settings = {scope: as_object(pulled.get(scope)) or self._pushed for scope in scopes}
+        server.setup.editor_settings = settings
+        for values in settings.values():
+            self._tell_mistakes(values)
+        self._publisher.start_over()
+
+    def _add_folders(self, folder_uris: list[str]) -> None:
+        for uri in folder_uris:
+            self._server.addresses.add_folder(uri)
+        self._server.setup.folders = list(dict.fromkeys(self._server.addresses.folders.values()))
+
+    def _tell_mistakes(self, values: Mapping[str, Any]) -> None:
+        # Lua cannot tell an empty table from an empty list.
+        ours = {k: v for k, v in values.items() if k not in _FOR_THE_CLIENT and v not in ([], {})}
+        for message in {mistake.message for mistake in mistakes(ours)} - self._told:
+            self._told.add(message)
+            text = f"atref settings: {without_links(message)}"
+            self._server.window_show_message(
+                types.ShowMessageParams(types.MessageType.Warning, text)
+            )

@@ -1,0 +1,160 @@
+import os
+import shutil
+
+import pytest
+
+from workspaces import touch, write
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-32"])
+def test_marks_and_mends_the_exact_text(project, start_editor, encoding):
+    touch(project, "設計 書/api.md")
+    editor, path = start_editor(project, encoding=encoding), project / "CLAUDE.md"
+    editor.show(path, '\u2028\f😀\r\n😀 詳細 @"設計 書/api.md" です')
+    (finding,) = editor.findings(path)
+    assert (finding["code"], finding["severity"]) == ("quoted-path", 1)
+    assert editor.marked(path, finding["range"]) == '@"設計 書/api.md"'
+    editor.apply(editor.actions(path, finding["range"])[0]["edit"])
+    assert editor.texts[path] == "\u2028\f😀\r\n😀 詳細 @./設計\\ 書/api.md です"
+    assert editor.findings(path) == []
+
+
+@pytest.mark.parametrize("target", ["a.md", "new/deep/a.md", "ignored/a.md"])
+def test_follows_a_target_on_disk(project, editor, target):
+    write(project, {".gitignore": "ignored/\n", ".git/": ""})
+    path = project / "CLAUDE.local.md"
+    editor.show(path, f"@{target}")
+    editor.expect(path, "missing-target")
+    touch(project, target)
+    editor.expect(path)
+    write(project, {target: ""})
+    editor.expect(path, "empty-target")
+    top = project / target.split("/")[0]
+    shutil.rmtree(top) if top.is_dir() else top.unlink()
+    editor.expect(path, "missing-target")
+
+
+def test_follows_a_target_that_is_not_saved(project, editor):
+    touch(project, "a.md")
+    path = project / "CLAUDE.md"
+    editor.show(path, "@a.md")
+    editor.show(project / "a.md", "<!-- nothing -->")
+    editor.expect(path, "empty-target")
+    editor.hide(project / "a.md")
+    editor.expect(path)
+
+
+def test_a_deleted_file_does_not_live_on_in_its_buffer(project, editor):
+    touch(project, "a.md")
+    editor.show(project / "a.md")
+    editor.show(project / "CLAUDE.md", "@a.md")
+    assert editor.findings(project / "CLAUDE.md") == []
+    (project / "a.md").unlink()
+    editor.expect(project / "CLAUDE.md", "missing-target")
+
+
+def test_follows_configs_saved_or_not(project, home, tmp_path, editor):
+    touch(tmp_path, "shared/a.md")
+    prompt, memory = project / "a.prompt.md", project / "CLAUDE.md"
+    editor.show(prompt, "@../shared/a.md")
+    editor.show(memory, "@../shared/a.md")
+    editor.expect(prompt, "out-of-scope")
+    editor.show(project / ".mulmoterminal.json", '{"addDirs": ["../shared"]}')
+    editor.expect(prompt)
+    editor.expect(memory, "out-of-scope")
+    approved = {project.as_posix(): {"hasClaudeMdExternalIncludesApproved": True}}
+    write(home, {".claude.json": {"projects": approved}})
+    editor.expect(memory)
+
+
+def test_holds_back_the_reference_that_is_being_typed(project, editor):
+    path = project / "CLAUDE.md"
+    editor.show(path, "@gone.md\n@./do")
+    assert len(editor.findings(path)) == 2
+    editor.show(path, "@gone.md\n@./doc")
+    assert [editor.marked(path, each["range"]) for each in editor.findings(path)] == ["@gone.md"]
+    editor.expect(path, "missing-target", "missing-target")
+
+
+def test_reports_files_that_are_not_open(project, start_editor):
+    write(project, {"pkg/CLAUDE.md": "@../docs/a.md", "docs/a.md": "@gone.md", "b.md": "@gone.md"})
+    editor = start_editor(project)
+    editor.expect(project / "docs/a.md", "missing-target")
+    write(project, {"new/.claude/rules/r.md": "@gone.md"})
+    editor.expect(project / "new/.claude/rules/r.md", "missing-target")
+    (project / "pkg/CLAUDE.md").unlink()
+    editor.expect(project / "docs/a.md")
+    assert project / "b.md" not in editor.diagnostics
+
+
+def test_an_open_file_that_only_nested_memory_imports_is_checked(project, start_editor):
+    write(project, {"pkg/CLAUDE.md": "@../docs/a.md", "docs/a.md": "text"})
+    editor = start_editor(project)
+    editor.show(project / "docs/a.md", "@gone.md")
+    editor.expect(project / "docs/a.md", "missing-target")
+
+
+def test_each_workspace_folder_is_a_start_folder(project, tmp_path, editor):
+    other = tmp_path.resolve() / "other"
+    write(other, {"a.prompt.md": "@docs/a.md", "CLAUDE.md": "@../project/docs/a.md"})
+    touch(project, "docs/a.md")
+    folders = [{"uri": other.as_uri(), "name": "other"}]
+    editor.notify("workspace/didChangeWorkspaceFolders", event={"added": folders, "removed": []})
+    editor.expect(other / "a.prompt.md", "missing-target")
+    editor.expect(other / "CLAUDE.md", "out-of-scope")
+    editor.notify("workspace/didChangeWorkspaceFolders", event={"added": [], "removed": folders})
+    editor.expect(other / "CLAUDE.md")
+
+
+def test_a_file_with_no_workspace(project, home, start_editor):
+    write(project, {".claude/CLAUDE.md": "@../a.md @a.md", "a.md": "text"})
+    editor = start_editor(cwd=home)
+    editor.show(project / ".claude/CLAUDE.md")
+    editor.expect(project / ".claude/CLAUDE.md", "missing-target")
+
+
+def test_a_workspace_opened_through_a_link(project, tmp_path, start_editor):
+    write(project, {"CLAUDE.md": "@a.md", "a.md": "@gone.md"})
+    (link := tmp_path / "link").symlink_to(project)
+    start_editor(link).expect(link / "a.md", "missing-target")
+
+
+def test_settings_change_severities_and_name_their_mistakes(project, start_editor):
+    editor = start_editor(project, options={"settings": {"rules": {"missing-target": "info"}}})
+    path = project / "CLAUDE.md"
+    editor.show(path, "@gone.md")
+    assert editor.findings(path)[0]["severity"] == 3
+    editor.settings = {"rules": {"missing-target": "off", "to-deep": "off"}, "serverPath": "x"}
+    editor.notify("workspace/didChangeConfiguration", settings=None)
+    editor.expect(path)
+    (told,) = editor.messages("window/showMessage")
+    assert "Did you mean `too-deep`?" in told["message"]
+
+
+def test_bad_input_gives_findings_and_no_pop_up(project, editor):
+    write(project, {".claude/settings.json": '{"permissions": [', "x.md": b"\0\xff"})
+    (project / "loop.md").symlink_to("loop.md")
+    os.mkfifo(project / "pipe.md")
+    path = project / "CLAUDE.md"
+    editor.show(path, '@loop.md @pipe.md @x.md @" @\\ @\0 @\ud800.md @')
+    editor.wait(lambda: editor.rules(path)[:2] == ["missing-target", "not-a-file"])
+    editor.expect(project / ".claude/settings.json", "invalid-config")
+    untitled = {"uri": "untitled:1", "languageId": "markdown", "version": 1, "text": "@a.md"}
+    editor.notify("textDocument/didOpen", textDocument=untitled)
+    assert "binary" in editor.hover(path, "@x‸.md")
+    assert editor.messages("window/showMessage") == []
+
+
+def test_shows_progress_while_indexing(project, start_editor):
+    touch(project, "a.md", "b.md")
+    editor = start_editor(project)
+    editor.wait(lambda: any(p["value"]["kind"] == "end" for p in editor.messages("$/progress")))
+    steps = [each["value"] for each in editor.messages("$/progress")]
+    assert (steps[0]["title"], steps[-1]["message"]) == ("Indexing project", "2 paths")
+
+
+def test_exit_code_tells_whether_shutdown_came_first(project, start_editor):
+    orderly, abrupt = start_editor(project), start_editor(project)
+    orderly.close()
+    abrupt.notify("exit")
+    assert (orderly.process.returncode, abrupt.process.wait(30)) == (0, 1)

@@ -1,0 +1,240 @@
+"""A small editor: it speaks LSP to a real `atref server` process."""
+
+import json
+import re
+import subprocess
+import sys
+import threading
+from pathlib import Path
+from urllib.parse import urlparse
+from urllib.request import url2pathname
+
+PATIENCE = 20
+CURSOR = "‸"
+CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
+CAPABILITIES = {
+    "window": {"workDoneProgress": True},
+    "textDocument": {"rename": {"prepareSupport": True}},
+    "workspace": {
+        "configuration": True,
+        "workspaceFolders": True,
+        "fileOperations": {"willRename": True},
+        "workspaceEdit": {"documentChanges": True, "resourceOperations": ["create", "rename"]},
+    },
+}
+
+
+class RequestError(Exception):
+    pass
+
+
+def path_of(uri):
+    return Path(url2pathname(urlparse(uri).path))
+
+
+class Editor:
+    def __init__(self, *folders, cwd=None, encoding="utf-16", options=None, settings=None):
+        self.encoding = encoding
+        self.settings = settings
+        self.answer = None
+        """The button that the user presses in a prompt."""
+        self.texts = {}
+        self.diagnostics = {}
+        self.received = []
+        self._versions = {}
+        self._checked_versions = {}
+        self._replies = {}
+        self._next_id = 0
+        self._arrival = threading.Condition()
+        self._writing = threading.Lock()
+        self.process = subprocess.Popen(
+            [sys.executable, "-m", "atref", "server", "--stdio"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            cwd=cwd or folders[0],
+        )
+        self._log = []
+        self._readers = [
+            threading.Thread(target=self._read, daemon=True),
+            threading.Thread(target=lambda: self._log.extend(self.process.stderr), daemon=True),
+        ]
+        for reader in self._readers:
+            reader.start()
+        self.capabilities = self.request(
+            "initialize",
+            processId=None,
+            rootUri=None,
+            workspaceFolders=[{"uri": each.as_uri(), "name": each.name} for each in folders],
+            capabilities={**CAPABILITIES, "general": {"positionEncodings": [encoding]}},
+            initializationOptions=options,
+        )["capabilities"]
+        self.notify("initialized")
+
+    def close(self):
+        """Returns what the server logged, which is nothing unless it has a fault."""
+        if self.process.poll() is None:
+            self._send(id="last", method="shutdown")
+            self.wait(lambda: "last" in self._replies)
+            self._send(method="exit")
+        with self.process:
+            self.process.wait(PATIENCE)
+            for reader in self._readers:
+                reader.join(PATIENCE)
+        return b"".join(self._log).decode()
+
+    def notify(self, method, **params):
+        self._send(method=method, params=params)
+
+    def start_request(self, method, **params):
+        self._next_id += 1
+        self._send(id=self._next_id, method=method, params=params)
+        return self._next_id
+
+    def reply_to(self, number):
+        self.wait(lambda: number in self._replies)
+        reply = self._replies.pop(number)
+        if "error" in reply:
+            raise RequestError(reply["error"]["message"])
+        return reply["result"]
+
+    def request(self, method, **params):
+        return self.reply_to(self.start_request(method, **params))
+
+    def wait(self, condition):
+        with self._arrival:
+            outcome = self._arrival.wait_for(condition, PATIENCE)
+        assert outcome, f"{self.diagnostics}\n{b''.join(self._log).decode()}"
+        return outcome
+
+    def messages(self, method):
+        return [each.get("params") for each in self.received if each["method"] == method]
+
+    def show(self, path, text=None):
+        """Open a file, or change its buffer. Gives the request parameters for a `‸` in the text."""
+        marked = path.read_bytes().decode("utf-8-sig") if text is None else text
+        text = marked.replace(CURSOR, "")
+        version = self._versions[path] = self._versions.get(path, 0) + 1
+        document = {"uri": path.as_uri(), "version": version}
+        if path in self.texts:
+            changes = [{"text": text}]
+            self.notify("textDocument/didChange", textDocument=document, contentChanges=changes)
+        else:
+            document |= {"languageId": "markdown", "text": text}
+            self.notify("textDocument/didOpen", textDocument=document)
+        self.texts[path] = text
+        position = self.position(text, max(marked.find(CURSOR), 0))
+        return {"textDocument": {"uri": path.as_uri()}, "position": position}
+
+    def hide(self, path):
+        del self.texts[path]
+        self.notify("textDocument/didClose", textDocument={"uri": path.as_uri()})
+
+    def findings(self, path):
+        """Those of the buffer's latest text."""
+        self.wait(lambda: self._checked_versions.get(path) == self._versions[path])
+        return self.diagnostics[path]
+
+    def rules(self, path):
+        return [each["code"] for each in self.diagnostics.get(path, [])]
+
+    def expect(self, path, *rules):
+        self.wait(lambda: self.rules(path) == list(rules))
+
+    def complete(self, path, text):
+        found = self.request("textDocument/completion", **self.show(path, text))
+        return found and sorted(found["items"], key=lambda item: item["sortText"])
+
+    def accepted(self, path, item):
+        return self.edited(
+            self.texts[path], [item["textEdit"], *item.get("additionalTextEdits", [])]
+        )
+
+    def hover(self, path, text):
+        found = self.request("textDocument/hover", **self.show(path, text))
+        return found and found["contents"]["value"]
+
+    def actions(self, path, span, only=None):
+        context = {"diagnostics": []} | ({"only": only} if only else {})
+        document = {"uri": path.as_uri()}
+        return self.request(
+            "textDocument/codeAction", textDocument=document, range=span, context=context
+        )
+
+    def apply(self, edit):
+        """As an editor does, but that files which are not open are saved at once."""
+        steps = edit.get("documentChanges") or [
+            {"textDocument": {"uri": uri}, "edits": edits} for uri, edits in edit["changes"].items()
+        ]
+        for step in steps:
+            if step.get("kind") == "create":
+                path_of(step["uri"]).parent.mkdir(parents=True, exist_ok=True)
+                path_of(step["uri"]).touch()
+            elif step.get("kind") == "rename":
+                path_of(step["newUri"]).parent.mkdir(parents=True, exist_ok=True)
+                path_of(step["oldUri"]).rename(path_of(step["newUri"]))
+            elif (path := path_of(step["textDocument"]["uri"])) in self.texts:
+                self.show(path, self.edited(self.texts[path], step["edits"]))
+            else:
+                path.write_bytes(self.edited(path.read_bytes().decode(), step["edits"]).encode())
+
+    def edited(self, text, edits):
+        spans = [(*self.offsets(text, edit["range"]), edit["newText"]) for edit in edits]
+        for start, end, new in sorted(spans, reverse=True):
+            text = text[:start] + new + text[end:]
+        return text
+
+    def marked(self, path, span):
+        text = self.texts[path] if path in self.texts else path.read_bytes().decode()
+        start, end = self.offsets(text, span)
+        return text[start:end]
+
+    def position(self, text, offset):
+        codec, unit = CODECS[self.encoding]
+        lines = re.split(r"\r\n|\r|\n", text[:offset])
+        return {"line": len(lines) - 1, "character": len(lines[-1].encode(codec)) // unit}
+
+    def offsets(self, text, span):
+        codec, unit = CODECS[self.encoding]
+        starts = [0, *(end.end() for end in re.finditer(r"\r\n|\r|\n", text))]
+        return [
+            starts[at["line"]]
+            + len(text[starts[at["line"]] :].encode(codec)[: at["character"] * unit].decode(codec))
+            for at in (span["start"], span["end"])
+        ]
+
+    def _send(self, **message):
+        body = json.dumps({"jsonrpc": "2.0", **message}).encode()
+        with self._writing:
+            if not self.process.stdin.closed:
+                self.process.stdin.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
+                self.process.stdin.flush()
+
+    def _read(self):
+        stream = self.process.stdout
+        while header := stream.readline():
+            while stream.readline().strip():
+                pass
+            message = json.loads(stream.read(int(header.split(b":")[1])))
+            if "method" in message and "id" in message:
+                self._send(id=message["id"], result=self._result_for(message))
+            with self._arrival:
+                self._take(message)
+                self._arrival.notify_all()
+
+    def _result_for(self, request):
+        if request["method"] == "workspace/configuration":
+            return [self.settings for _ in request["params"]["items"]]
+        if request["method"] == "window/showMessageRequest" and self.answer:
+            return {"title": self.answer}
+        return None
+
+    def _take(self, message):
+        if "method" not in message:
+            self._replies[message["id"]] = message
+            return
+        self.received.append(message)
+        if message["method"] == "textDocument/publishDiagnostics":
+            path = path_of(message["params"]["uri"])
+            self.diagnostics[path] = message["params"]["diagnostics"]
+            self._checked_versions[path] = message["params"].get("version")
