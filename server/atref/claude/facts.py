@@ -4,6 +4,7 @@ RECORDED_FROM = "2.1.358"
 
 MAX_HOPS = 4
 MAX_IMPORT_BYTES = 4 * 1024 * 1024
+MAX_MENTIONS = 100
 MAX_MENTION_BYTES = 256 * 1024
 MAX_MENTION_TOKENS = 25_000
 LINES_KEPT_OF_LONG_FILE = 2000
@@ -33,6 +34,8 @@ BINARY_EXTENSIONS = _extensions("""
 
 # Attached as pictures or pages, so the limits for text do not apply.
 MEDIA_EXTENSIONS = _extensions("gif jpeg jpg pdf png webp")
+PICTURE_SIGNATURES = (b"\x89PNG\r\n", b"\xff\xd8\xff", b"GIF8", b"RIFF")
+PDF_SIGNATURE = b"%PDF-"
 
 # Claude Code counts two characters a token in these, and four in any other.
 DENSE_EXTENSIONS = _extensions("json jsonc jsonl")
@@ -46,39 +49,58 @@ BUILT_IN_AGENTS = (
     "statusline-setup",
 )
 
-# A value of another JSON type under one of these keys voids the whole settings file.
-SETTING_TYPES = {
-    "$schema": "string",
-    "agent": "string",
-    "alwaysThinkingEnabled": "boolean",
-    "apiKeyHelper": "string",
-    "autoMemoryEnabled": "boolean",
-    "availableModels": "array of strings",
-    "claudeMdExcludes": "array of strings",
-    "cleanupPeriodDays": "number",
-    "companyAnnouncements": "array of strings",
-    "disableAllHooks": "boolean",
-    "enableAllProjectMcpServers": "boolean",
-    "enabledMcpjsonServers": "array of strings",
-    "enabledPlugins": "object",
-    "env": "object",
-    "fileSuggestion": "object",
-    "includeCoAuthoredBy": "boolean",
-    "language": "string",
-    "model": "string",
-    "outputStyle": "string",
-    "permissions": "object",
-    "permissions.additionalDirectories": "array of strings",
-    "permissions.allow": "array",
-    "permissions.ask": "array",
-    "permissions.defaultMode": "string",
-    "permissions.deny": "array",
-    "plansDirectory": "string",
-    "respectGitignore": "boolean",
-    "sandbox": "object",
-    "spinnerTipsEnabled": "boolean",
-    "statusLine": "object",
+_KEYS_BY_TYPE = {
+    "array": """
+        hooks.PermissionRequest hooks.PreToolUse permissions.allow permissions.ask permissions.deny
+    """,
+    "array of strings": """
+        allowedHttpHookUrls availableModels claudeMdExcludes companyAnnouncements
+        enabledMcpjsonServers fallbackModel httpHookAllowedEnvVars permissions.additionalDirectories
+        sandbox.excludedCommands
+    """,
+    "boolean": """
+        agentPushNotifEnabled allowManagedHooksOnly allowManagedMcpServersOnly
+        allowManagedPermissionRulesOnly alwaysThinkingEnabled autoCompactEnabled autoDreamEnabled
+        autoMemoryEnabled autoScrollEnabled awaySummaryEnabled channelsEnabled disableAllHooks
+        disableSkillShellExecution enableAllProjectMcpServers fastMode fastModePerSessionOptIn
+        fileCheckpointingEnabled includeCoAuthoredBy includeGitInstructions prefersReducedMotion
+        promptSuggestionEnabled respectGitignore sandbox.allowUnsandboxedCommands
+        sandbox.autoAllowBashIfSandboxed sandbox.enabled showClearContextOnPlanAccept
+        showThinkingSummaries showTurnDuration skipDangerousModePermissionPrompt
+        skipWebFetchPreflight spinnerTipsEnabled syntaxHighlightingDisabled
+        terminalProgressBarEnabled todoFeatureEnabled verbose voiceEnabled
+    """,
+    "number": "cleanupPeriodDays",
+    "object": """
+        autoMode enabledPlugins env fileSuggestion modelOverrides permissions pluginConfigs sandbox
+        sandbox.filesystem sandbox.network skillOverrides statusLine voice worktree
+    """,
+    "string": """
+        $schema advisorModel agent apiKeyHelper attribution.commit attribution.pr
+        autoMemoryDirectory autoUpdatesChannel awsAuthRefresh awsCredentialExport claudeMd
+        defaultShell gcpAuthRefresh language minimumVersion model otelHeadersHelper outputStyle
+        permissions.defaultMode permissions.disableBypassPermissionsMode plansDirectory
+        prUrlTemplate
+    """,
 }
+# A value of another JSON type under one of these keys voids the whole settings file.
+SETTING_TYPES = {key: kind for kind, keys in _KEYS_BY_TYPE.items() for key in keys.split()}
+
+# So does any other word under one of these.
+SETTING_CHOICES = {
+    "autoUpdatesChannel": "latest rc stable".split(),
+    "defaultShell": "bash powershell".split(),
+    "permissions.defaultMode": (
+        "acceptEdits auto bypassPermissions default dontAsk manual plan".split()
+    ),
+    "permissions.disableBypassPermissionsMode": ["disable"],
+}
+
+# So does an object here that lacks `type` or `command`.
+COMMAND_SETTINGS = ("fileSuggestion", "statusLine")
+
+# So does a malformed hook of these events. Those of other events are dropped one by one.
+GUARDING_HOOKS = ("PermissionRequest", "PreToolUse")
 
 MANAGED_FOLDERS = {
     "darwin": "/Library/Application Support/ClaudeCode",

@@ -79,10 +79,12 @@ class Memory:
         if not disk.exists(path):
             return
         real = disk.real(path)
-        is_linked_rule = candidate.is_rule and real != os.path.normpath(
-            os.path.join(disk.real(candidate.owner), relative(path, candidate.owner))
-        )
-        if refusal := self._refusal(path, candidate.origin, may_be_outside=not is_linked_rule):
+        refusal = self._refusal(path, candidate.origin, may_be_outside=True)
+        if candidate.is_rule and not refusal:
+            owner = candidate.owner
+            if real != os.path.normpath(os.path.join(disk.real(owner), relative(path, owner))):
+                refusal = self._import_refusal(real, candidate.origin)
+        if refusal:
             self.refused[path] = refusal
         elif not self.find(real):
             self.follow(real if candidate.is_rule else path, candidate)
@@ -102,14 +104,17 @@ class Memory:
 
     def judge(self, importer: MemoryFile, path: str) -> Loaded | Skipped:
         """What comes of importing `path` in `importer`."""
-        entry = self.project.disk.entry(path)
-        if entry.kind is Kind.FILE and extension(path) not in _IMPORTABLE:
-            return Skipped(Reason.TEXT_TYPE, path)
-        if refusal := self._refusal(path, importer.root.origin, may_be_outside=False):
+        if refusal := self._import_refusal(path, importer.root.origin):
             return refusal
-        if len(importer.chain) > facts.MAX_HOPS and not self.find(entry.real):
+        if len(importer.chain) > facts.MAX_HOPS and not self.find(self.project.disk.real(path)):
             return Skipped(Reason.TOO_DEEP, path)
         return Loaded(path)
+
+    def _import_refusal(self, path: str, origin: Origin) -> Skipped | None:
+        """A rule that is a link is judged as an import of its real path."""
+        if self.project.disk.is_file(path) and extension(path) not in _IMPORTABLE:
+            return Skipped(Reason.TEXT_TYPE, path)
+        return self._refusal(path, origin, may_be_outside=False)
 
     def _refusal(self, path: str, origin: Origin, may_be_outside: bool) -> Skipped | None:
         project = self.project
@@ -121,7 +126,8 @@ class Memory:
         if not origin.is_personal:
             if setting := project.deny.denial(path, entry.real):
                 return Skipped(Reason.DENIED, path, setting)
-            if not (may_be_outside or is_within(entry.real, project.start)):
+            is_inside = is_within(path, project.start) and is_within(entry.real, project.start)
+            if not (may_be_outside or is_inside):
                 if self.launch:
                     return Skipped(Reason.OUTSIDE_NESTED, path)
                 if not project.state.approves_outside_imports:
@@ -142,17 +148,51 @@ class Memory:
 
     def along_with(self, path: str) -> list[MemoryFile]:
         """What is added to launch memory when a file is mentioned."""
-        start, nested = self.project.start, Memory(self.project, launch=self)
+        project, start = self.project, self.project.start
+        if not (
+            _is_working_path(project, path) and _is_working_path(project, project.disk.real(path))
+        ):
+            return []
+        later = _LaterMemory(project, launch=self)
         if is_within(path, start):
             between = [up for up in ancestors(os.path.dirname(path)) if len(up) > len(start)]
             for folder in reversed(between):
-                for candidate in project_candidates(self.project.disk, folder):
-                    nested.add(candidate)
-        waiting = [file for file in (*self.files.values(), *nested.files.values()) if file.patterns]
+                for candidate in project_candidates(project.disk, folder):
+                    later.add(candidate)
+        always = later.unconditional()
         matching = [
-            file for file in waiting if patterns_match(file.patterns, file.root.owner, path)
+            file
+            for file in (*self._waiting, *later.files.values())
+            if file.patterns and patterns_match(file.patterns, file.root.owner, path)
         ]
-        return nested.unconditional() + matching
+        fresh = {file.real: file for file in (*matching, *always)}
+        return [
+            file
+            for real, file in fresh.items()
+            if real not in self.files or self.files[real].patterns
+        ]
+
+    @cached_property
+    def _waiting(self) -> list[MemoryFile]:
+        """Rules with `paths` are read anew on a mention, and those of added folders not at all."""
+        later = _LaterMemory(self.project, launch=self)
+        for file in self.files.values():
+            if file.patterns and is_within(self.project.start, file.root.owner):
+                later.add(file.root)
+        return [file for file in later.files.values() if file.patterns]
+
+
+class _LaterMemory(Memory):
+    """Reads files of the launch again, as Claude Code does, and so counts their hops anew."""
+
+    def find(self, real: str) -> MemoryFile | None:
+        return self.files.get(real)
+
+
+def _is_working_path(project: Project, path: str) -> bool:
+    added = [folder.path for folder in project.added_folders if not folder.awaits_trust]
+    folders = [project.start, *added, *map(project.disk.real, added)]
+    return any(is_within(path, folder) for folder in folders)
 
 
 _IMPORTABLE = facts.IMPORTED_EXTENSIONS | {""}
@@ -166,18 +206,31 @@ def launch_memory(project: Project) -> Memory:
     ]
     folders = [*ancestors(start)][-2::-1] or [start]
     for folder in folders:
-        candidates += _without_duplicates(project, project_candidates(disk, folder))
+        found = _without_duplicates(project, project_candidates(disk, folder))
+        if folder == user.home != start:
+            # `~/.claude` is no project's, even once `CLAUDE_CONFIG_DIR` has moved the user's files.
+            found = [each for each in found if os.path.dirname(each.path) == folder]
+        candidates += found
     if project.reads_added_memory:
         for added in project.added_folders:
             candidates += project_candidates(disk, added.path) if added.is_flag else []
     memory = Memory(project)
     for candidate in candidates:
         memory.add(candidate)
-    if all(file.root.origin.is_personal for file in memory.unconditional()):
+    if not _has_project_memory(memory, candidates):
         for folder in folders:
             for candidate in _without_duplicates(project, agents_candidates(folder)):
                 memory.add(candidate)
     return memory
+
+
+def _has_project_memory(memory: Memory, candidates: list[Candidate]) -> bool:
+    """A project's CLAUDE file counts even when the user's own brought it in first."""
+    return any(not file.root.origin.is_personal for file in memory.unconditional()) or any(
+        memory.find(memory.project.disk.real(each.path))
+        for each in candidates
+        if not (each.origin.is_personal or each.is_rule)
+    )
 
 
 def _without_duplicates(project: Project, candidates: list[Candidate]) -> list[Candidate]:

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 from atref.syntax.reference import SPACE
@@ -12,6 +12,14 @@ from atref.syntax.reference import SPACE
 _OPENING = re.compile(rf"---[{SPACE}]*\n")
 _BLANK = re.compile(rf"[{SPACE}]*")
 _RISKY_VALUE = re.compile(r"^([\w-]+):[ \t]+(?![\"'])(?=.*(?:[{}\[\]*&#!|>%@`]|: ))(.*\S)", re.M)
+_LEADING_TABS = re.compile(r"^\t+", re.M)
+# Claude Code reads YAML 1.2, in which `yes`, `on` and dates are text. PyYAML reads 1.1.
+_SCALARS = {
+    "null": r"~|null|Null|NULL|",
+    "bool": r"true|True|TRUE|false|False|FALSE",
+    "float": r"[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?",
+    "int": r"0x[0-9a-fA-F]+",
+}
 MAX_LENGTH = 100_000
 
 
@@ -32,15 +40,27 @@ def fields(text: str, needing: str) -> Mapping[str, Any]:
     return _parse(source) if needing in source and len(source) <= MAX_LENGTH else {}
 
 
+@cache
+def _loader() -> Any:
+    import yaml
+
+    resolvers = [
+        (f"tag:yaml.org,2002:{kind}", re.compile(rf"(?:{pattern})\Z"))
+        for kind, pattern in _SCALARS.items()
+    ]
+    return type("Loader", (yaml.SafeLoader,), {"yaml_implicit_resolvers": {None: resolvers}})
+
+
 @lru_cache(maxsize=4096)
 def _parse(source: str) -> Mapping[str, Any]:
     import yaml
 
     # Claude Code forgives `key: *.ts` and `key: a: b` by quoting such values and trying again.
     quoted = _RISKY_VALUE.sub(lambda m: f"{m[1]}: {json.dumps(m[2], ensure_ascii=False)}", source)
+    quoted = _LEADING_TABS.sub(lambda tabs: "  " * len(tabs[0]), quoted)
     for attempt in (source, quoted):
         try:
-            value = yaml.safe_load(attempt)
+            value = yaml.load(attempt, _loader())
         except Exception:  # PyYAML's constructors leak all kinds of built-in errors.
             continue
         return value if isinstance(value, dict) else {}

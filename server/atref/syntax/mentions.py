@@ -1,17 +1,23 @@
 """The grammar of mentions in prompts, commands and skills."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from atref.syntax import markdown
 from atref.syntax.reference import SPACE, Form, Grammar, Reference, Scan
 
 _BEFORE = rf"(?<![^{SPACE}。、？！])"
+# A quote that looks like the start of another quotation closes nothing.
+_IN_QUOTES = re.compile(
+    rf'@("[^"]++(?:(?<![{SPACE}@(\[{{:=])"|"(?![^{SPACE}.,;:!?)\]}}。、？！][^"]*+")))'
+)
 _QUOTED = re.compile(rf'{_BEFORE}@"([^"]+)"')
-_BARE = re.compile(rf'{_BEFORE}@(?:"[^"\n]+"|([^{SPACE}]+))')
+_QUOTED_AGENT = re.compile(rf'{_BEFORE}@"([^"]+) \(agent\)"')
+_BARE = re.compile(rf"{_BEFORE}@([^{SPACE}]+)")
 _AGENT = re.compile(rf"{_BEFORE}@agent-([\w:.@-]*\w)", re.ASCII)
 _UP_TO_LAST_WORD = re.compile(r".*\w", re.ASCII | re.DOTALL)
-_PATH_AND_RANGE = re.compile(r"([^#]+)((?:#L?([0-9]{1,15})(?:-([0-9]{1,15}))?)?(?:#[^#]*)?)")
+_PATH_AND_RANGE = re.compile(r"([^#]+)((?:#L([0-9]{1,15})(?:-([0-9]{1,15}))?)?(?:#[^#]*)?)")
+_RANGE_WITHOUT_L = re.compile(r"#([0-9]{1,15})(?:-([0-9]{1,15}))?")
 _PLAIN = re.compile(rf'[^{SPACE}"][^{SPACE}]*(?<=[A-Za-z0-9_])/?|[A-Za-z0-9_]/?')
 _AGENT_SUFFIX = " (agent)"
 _QUOTED_LINE = re.compile(r"^>.*", re.MULTILINE)
@@ -25,9 +31,19 @@ def scan_mentions(text: str) -> Scan:
 
 
 def mentions_in(text: str) -> tuple[Reference, ...]:
-    found = [*_quoted(text), *_bare(text)]
-    found += [Reference(*m.span(), m[1], form=Form.AGENT) for m in _AGENT.finditer(text)]
+    # `@"…"` hides each `@` inside, also across lines, and even where it is no mention itself.
+    unquoted = _IN_QUOTES.sub(lambda quoted: "@" + quoted[1].replace("@", "_"), text)
+    agents = [*_QUOTED_AGENT.finditer(text), *_AGENT.finditer(unquoted)]
+    found = [*_quoted(text), *_bare(text, unquoted), *map(_agent, agents)]
     return tuple(sorted(found, key=lambda reference: reference.start))
+
+
+def surplus(text: str, references: Iterable[Reference], limit: int) -> set[Reference]:
+    """The paths behind the first `limit` spellings. Quoted ones count first, missing ones too."""
+    paths = [reference for reference in references if reference.form is Form.PATH]
+    paths.sort(key=lambda reference: text[reference.start + 1] != '"')
+    kept = set(list(dict.fromkeys((path.name, path.fragment) for path in paths))[:limit])
+    return {path for path in paths if (path.name, path.fragment) not in kept}
 
 
 def without_quoted_mentions(typed: str) -> str:
@@ -42,19 +58,23 @@ def _quoted(text: str) -> Iterator[Reference]:
     for match in _QUOTED.finditer(text):
         content = match[1]
         if content.endswith(_AGENT_SUFFIX):
-            yield Reference(*match.span(), content.removesuffix(_AGENT_SUFFIX), form=Form.AGENT)
             continue
         yield _path(*match.span(), content)
         if ":" in content[1:-1] and " " in content:
             yield Reference(*match.span(), content, form=Form.RESOURCE)
 
 
-def _bare(text: str) -> Iterator[Reference]:
-    for match in _BARE.finditer(text):
-        kept = _UP_TO_LAST_WORD.match(match[1] or "")
+def _agent(match: re.Match[str]) -> Reference:
+    name = match[1].removeprefix("agent-") if match.re is _QUOTED_AGENT else match[1]
+    return Reference(*match.span(), name, form=Form.AGENT)
+
+
+def _bare(text: str, unquoted: str) -> Iterator[Reference]:
+    for match in _BARE.finditer(unquoted):
+        kept = _UP_TO_LAST_WORD.match(text, *match.span(1))
         if not kept or kept[0].startswith('"'):
             continue
-        span = match.start(), match.start() + 1 + kept.end()
+        span = match.start(), kept.end()
         yield _path(*span, kept[0])
         if ":" in kept[0][1:]:
             yield Reference(*span, kept[0], form=Form.RESOURCE)
@@ -65,6 +85,8 @@ def _path(start: int, end: int, content: str) -> Reference:
     if not parts:
         return Reference(start, end, content.strip())
     first, last = int(parts[3] or 0), int(parts[4] or parts[3] or 0)
+    if plain := _RANGE_WITHOUT_L.fullmatch(parts[2]):
+        first, last = int(plain[1]), int(plain[2] or plain[1])
     lines = (first, last) if 0 < first <= last else None
     return Reference(start, end, parts[1].strip(), parts[2], lines)
 
