@@ -8,7 +8,7 @@ from atref.resources.types import Content, Status
 from resources.support import PATIENCE, SDK_SERVER, eventually, launch, serving
 
 HERE = Path(__file__).parent
-EVERYTHING = HERE / "node_modules/@modelcontextprotocol/server-everything/dist/index.js"
+EVERYTHING = HERE.parent / "node_modules/@modelcontextprotocol/server-everything/dist/index.js"
 
 
 @pytest.fixture(scope="module")
@@ -19,7 +19,7 @@ def origin():
 
 @pytest.mark.skipif(
     not (shutil.which("node") and EVERYTHING.exists()),
-    reason="needs node and server-everything: run `npm install` in tests/resources",
+    reason="needs node and server-everything: `make test` installs it",
 )
 def test_server_everything(pool):
     server = launch({"command": "node", "args": [str(EVERYTHING)]})

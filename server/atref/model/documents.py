@@ -24,6 +24,7 @@ from atref.syntax.imports import IMPORTS
 from atref.syntax.mentions import MENTIONS, mentions_in, spell_mention, without_quoted_mentions
 from atref.syntax.reference import Form, Grammar, Reference, Scan
 
+URL_START = re.compile(r"[\w+.-]*://")
 # Servers that Claude Code gets from places that atref does not read.
 _UNSEEN_SERVER = re.compile(r"plugin|ide|claude[._]ai.*")
 
@@ -231,5 +232,5 @@ class PromptDocument(TextDocument):
                 yield Unlisted(entry, listing)
         elif server in servers.disabled:
             yield Skipped(Reason.DISABLED_SERVER, server)
-        elif "://" in uri and not _UNSEEN_SERVER.fullmatch(server):
+        elif URL_START.match(uri) and not _UNSEEN_SERVER.fullmatch(server):
             yield Skipped(Reason.NO_SERVER, server)

@@ -14,6 +14,14 @@ from atref.syntax.readings import Reading, Slip, readings, stands_alone
 _TEMPLATE_SUFFIXES = (".tmpl", ".template", ".j2", ".jinja")
 _TRAILING = re.compile(r"""[.,:;?!)\]}"'`*_~>|。、」』）]$""")
 _GLOB = re.compile(r"\*|\?(?=.*\.\w+$)|\{[^{}]*,[^{}]*\}")
+_RUNS_INTO_PROSE = re.compile(
+    r"""^["'<“‘「『]|[`、。]|\]\(|（[^）]*$|[A-Za-z][をがはにでとや][^/]*[A-Za-z]\."""
+)
+# By whether a whole file name comes before it, after which `[1]`, `<br>` and `…` are prose.
+_PLACEHOLDER_AHEAD = {
+    False: re.compile(r"[/_-]*(?:[$%{\[…]|<(?!/)|\.\.\.)|(?<=\.)\.|(?<=/)\*(?!\*)|/\*(?!\*)"),
+    True: re.compile(r"[$%{]"),
+}
 # Too common in prose to count for a file that is not there, or not quite there.
 _FAINT_SLIPS = {Slip.GAP, Slip.KEYWORD, Slip.DOUBLE_SIGN}
 
@@ -53,6 +61,8 @@ def _covers(first: Reading, second: Reading) -> bool:
 def _found(document: TextDocument, candidates: list[Reading], follows_word: bool) -> Intent | None:
     disk, bases = document.project.disk, _other_bases(document)
     for reading in candidates:
+        if _runs_into_placeholder(document, reading):
+            continue
         path = document.locate(reading.path)
         targets = _lookalikes(disk, path)
         exact = targets == [path]
@@ -62,12 +72,15 @@ def _found(document: TextDocument, candidates: list[Reading], follows_word: bool
             if not (exact and disk.is_file(path) and is_plain_path) or is_style:
                 continue
         if not targets and not reading.path.startswith(("~", "$")):
-            elsewhere = (os.path.normpath(f"{base}/{reading.path}") for base in bases)
+            # Further afield, a bare word would too often match by chance.
+            near = bases if "/" in reading.path or extension(reading.path) else bases[:1]
+            elsewhere = (os.path.normpath(f"{base}/{reading.path}") for base in near)
             targets = [each for other in elsewhere for each in _lookalikes(disk, other)]
         targets = [
             target
             for target in dict.fromkeys(targets)
             if prose.counts_when_found(document, reading, target, exact)
+            and (exact or not target.endswith(_TEMPLATE_SUFFIXES))
         ]
         if targets:
             return Intent(reading, Match.EXACT if exact else Match.NEAR, tuple(targets))
@@ -107,7 +120,7 @@ def _absent(document: TextDocument, candidates: list[Reading]) -> Intent | None:
         for reading in candidates
         if not _FAINT_SLIPS.intersection(reading.slips)
         and (Slip.BARE_SPACE not in reading.slips or Slip.QUOTES in reading.slips)
-        and reading.path[0] not in "\"'`<“‘「『"
+        and not _RUNS_INTO_PROSE.search(reading.path)
     ]
     if not words or _has_template(document, words):
         return None
@@ -118,15 +131,16 @@ def _absent(document: TextDocument, candidates: list[Reading]) -> Intent | None:
     reading = reading or next((each for each in words if not _TRAILING.search(each.path)), None)
     if not reading or not prose.names_a_file(document, reading):
         return None
-    if _ends_in_placeholder(reading, words[0]):
+    if _runs_into_placeholder(document, reading):
         return None
     is_certain = is_taken or extension(reading.path) == ".md"
     return Intent(reading, Match.NONE) if is_certain else None
 
 
-def _ends_in_placeholder(reading: Reading, word: Reading) -> bool:
-    rest = word.path[len(reading.path) :]
-    return rest.startswith(("$", "{", "<", "[")) and not rest.startswith("</")
+def _runs_into_placeholder(document: TextDocument, reading: Reading) -> bool:
+    """Whether the reading is only the fixed start of a path, as `specs/` is in `specs/$1`."""
+    is_file = prose.has_known_extension(reading.path)
+    return bool(_PLACEHOLDER_AHEAD[is_file].match(document.text, reading.end))
 
 
 def _is_glob(document: TextDocument, reading: Reading) -> bool:

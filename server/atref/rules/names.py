@@ -2,7 +2,7 @@
 
 import re
 
-from atref.model.documents import PromptDocument, TextDocument
+from atref.model.documents import URL_START, PromptDocument, TextDocument
 from atref.model.explain import explain
 from atref.model.outcome import Link, Reason, Skipped
 from atref.rules import catalog, prose
@@ -25,7 +25,7 @@ _STAND_INS = ("name", "x", "xxx")
 def resource_in_memory(document: TextDocument, sign: int) -> Finding | None:
     head = _RESOURCE.match(document.text, sign) if sign in document.links_at else None
     uri = head and _URI.match(document.text, head.end())
-    if head and uri and ("://" in uri[0] or head[2] in document.project.servers.enabled):
+    if head and uri and (URL_START.match(uri[0]) or head[2] in document.project.servers.enabled):
         message = (
             f"{NOT_LOADED}MCP resources attach in prompts, commands and skills, not in memory."
         )

@@ -83,14 +83,19 @@ def _is_package(document: TextDocument, path: str) -> bool:
 def counts_when_found(document: TextDocument, reading: Reading, found: str, exact: bool) -> bool:
     """Whether a file or folder that matches the reading shows that it was meant."""
     path, is_folder = reading.path, document.project.disk.is_folder(found)
-    if not path.strip("./~"):
+    says_folder = path.endswith("/") or document.text.startswith("/", reading.end)
+    if not path.strip("./~") or (says_folder and not is_folder and not exact):
         return False
     if stands_alone(document.text, reading.start, reading.end):
         return True
-    if path.startswith("/") and not exact:
+    # `@/lib` is a bundler's alias, although many systems have such a folder.
+    if path.startswith("/") and (not exact or (is_folder and path.strip("/").count("/") < 2)):
         return has_known_extension(path)
     if "/" in path or (exact and not is_folder):
         return True
     # `@claude` is not CLAUDE.md, nor `@config` config.json.
     name = os.path.basename(found)
-    return not is_folder and (bool(extension(path)) or name in (path, f"{path}.md"))
+    if is_folder or extension(path):
+        return not is_folder
+    is_a_name = found == document.path or path in document.project.agents
+    return name in (path, f"{path}.md") and not is_a_name

@@ -15,6 +15,7 @@ _QUOTES = dict(zip("\"'`<“‘「『", "\"'`>”’」』", strict=True))
 _KEYWORD = re.compile(r"""(?:import|include|file)(?::? +|:(?!//)|\()["'`]?""")
 _ROOT = re.compile(r"file://|\$\{?(PWD|HOME|CLAUDE_PROJECT_DIR)\}?[/\\]")
 _WORD = re.compile(r"(?:\\ |\S)+")
+_NEXT_REFERENCE = re.compile(r"(?<!\\)\s[@＠]")
 # A path may end wherever the next character could belong to the sentence instead.
 _END = re.compile(r"(?<=[^ \\])(?:(?![A-Za-z0-9_/\\-])(?!\.\w)|(?=[_/\\-]+(?![\w./\\-])))", re.A)
 _FRAGMENT = re.compile(r"#(?:L?\d+(?:-L?\d+)?(?![A-Za-z0-9])|[\w-]+)")
@@ -83,7 +84,9 @@ def readings(text: str, start: int) -> Iterator[Reading]:
 def _unquoted(line: str, start: int, offset: int, slips: tuple[Slip, ...]) -> Iterator[Reading]:
     if not line[offset : offset + 1].strip():
         return
-    words = [word.end() for word in _WORD.finditer(line, offset)][:_MAX_WORDS]
+    following = _NEXT_REFERENCE.search(line, offset)
+    limit = following.start() if following else len(line)
+    words = [word.end() for word in _WORD.finditer(line, offset, limit)][:_MAX_WORDS]
     ends = [end.end() for end in _END.finditer(line, offset + 1) if end.end() <= words[-1]]
     for end in reversed(ends[:_MAX_ENDS]):
         path, more = _plain_path(line[offset:end])

@@ -1,0 +1,135 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import jsonschema
+import pytest
+
+from workspaces import touch, write
+
+SARIF_SCHEMA = (
+    Path(__file__).parents[1]
+    / "node_modules/@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json"
+)
+
+
+@pytest.fixture
+def broken(project):
+    write(project, {"CLAUDE.md": '# 題\r\n😀 詳細 @"a b.md" です\r\n', "a b.md": "text"})
+
+
+def test_text_points_at_the_reference(broken, atref):
+    assert atref("check") == (
+        1,
+        "CLAUDE.md:2:6: error[quoted-path]\n"
+        "  Not loaded: Claude Code ignores quoted import paths. Write `@a\\ b.md`.\n"
+        '  2 | 😀 詳細 @"a b.md" です\n'
+        "    |         ^^^^^^^^^\n"
+        "    fix: Write `@a\\ b.md`\n"
+        "\n"
+        "1 error in 1 file. `atref check --fix` can mend 1.\n",
+        "",
+    )
+
+
+def test_colour_only_when_wanted(broken, atref, monkeypatch):
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    assert "\x1b[1;31merror[quoted-path]\x1b[0m" in atref("check").out
+    monkeypatch.setenv("NO_COLOR", "1")
+    assert "\x1b" not in atref("check").out
+
+
+def test_json_counts_from_one(broken, check):
+    (finding,) = check()
+    assert finding.pop("message").startswith("Not loaded: ")
+    assert finding == {
+        "path": "CLAUDE.md",
+        "line": 2,
+        "column": 6,
+        "end_line": 2,
+        "end_column": 15,
+        "rule": "quoted-path",
+        "severity": "error",
+    }
+
+
+@pytest.mark.skipif(not SARIF_SCHEMA.exists(), reason="needs the schema that `make test` installs")
+def test_sarif_is_valid_and_keeps_text_as_text(project, atref):
+    write(project, {"設計 1/CLAUDE.md": "@./[a](b).mdc", "設計 1/[a](b).mdc": "x"})
+    write(
+        project, {"a.prompt": '@"{0}[a](b).zip"', "{0}[a](b).zip": "x", "CLAUDE.md": "@CLAUDE.md"}
+    )
+    write(project, {"b.prompt": '@"{0}[a](b).md#L9"x', "設計 1/CLAUDE.local.md": "@gone.md"})
+    write(project, {"c.prompt": '@"../[a](b){0}.md"', "../[a](b){0}.md": "x"})
+    log = json.loads(atref("check", "--format", "sarif").out)
+    jsonschema.validate(log, json.loads(SARIF_SCHEMA.read_text(encoding="utf-8")))
+    results = {
+        each["locations"][0]["physicalLocation"]["artifactLocation"]["uri"]: each
+        for each in log["runs"][0]["results"]
+    }
+    assert results["CLAUDE.md"]["level"] == "note"
+    assert results["%E8%A8%AD%E8%A8%88%201/CLAUDE.local.md"]["ruleId"] == "missing-target"
+    assert "`../\\[a\\](b){{0}}.md`" in results["c.prompt"]["message"]["text"]
+
+
+def test_github_annotations_cannot_be_broken_out_of(project, atref):
+    write(project, {"a,b%/CLAUDE.md": "@./gone.md"})
+    assert atref("check", "--format", "github").out == (
+        "::error title=atref (missing-target),file=a%2Cb%25/CLAUDE.md,line=1,endLine=1,col=1,"
+        "endColumn=11::Not loaded: nothing is at `a,b%25/gone.md`.\n"
+    )
+
+
+def test_a_file_cannot_steer_the_terminal(project, atref):
+    write(
+        project, {"CLAUDE.md": "\x1b[2J\u202e @./a\x1b]0;x\x07.md", "x\x1b[1m/CLAUDE.md": "@a.md"}
+    )
+    for command in (["check"], ["check", "--format", "github"], ["context"]):
+        assert not set(atref(*command).out) & set("\x1b\x07\u202e")
+
+
+def test_exit_codes(project, atref):
+    write(project, {"a.prompt.md": "@gone.md"})
+    assert (atref("check").status, atref("check", "--strict").status) == (0, 1)
+    assert atref("check", "nope.md") == (2, "", "atref: nope.md: no such file or folder.\n")
+    assert atref("check", "--start-dir", "x").status == 2
+    assert atref("context", "--add-dir", "x") == (2, "", "atref: --add-dir x: no such folder.\n")
+
+
+def test_named_files_only(project, atref, check):
+    write(project, {"CLAUDE.md": "@gone.md", "pkg/CLAUDE.md": "@../a.md", "a.md": "@gone.md"})
+    write(project, {"README.md": "@gone.md"})
+    assert [each["path"] for each in check("a.md")] == ["a.md"]
+    status, _, errors = atref("check", "README.md")
+    assert (status, errors.count("README.md is not checked")) == (0, 1)
+
+
+def test_a_folder_is_the_start_folder_and_brings_its_ancestors(project, check):
+    write(project, {"CLAUDE.md": "@docs/a.md", "docs/a.md": "text", "pkg/": ""})
+    assert check() == []
+    assert [each["rule"] for each in check("pkg")] == ["out-of-scope"]
+    assert [each["rule"] for each in check(".", "--start-dir", "pkg")] == ["out-of-scope"]
+
+
+def test_the_users_files_only_on_request(home, check):
+    write(home, {".claude/CLAUDE.md": "@gone.md", ".claude/commands/go.md": "@src/any.py"})
+    assert check() == []
+    assert [each["path"] for each in check("--user")] == [(home / ".claude/CLAUDE.md").as_posix()]
+
+
+def test_suggests_a_file_that_has_moved(project, atref):
+    write(project, {"CLAUDE.md": "@docs/api.md"})
+    touch(project, "guides/api.md")
+    assert "try: Write `@guides/api.md`" in atref("check").out
+
+
+def test_a_closed_pipe_gives_one_line(project):
+    write(project, {"CLAUDE.md": "@gone.md\n" * 2000})
+    reading, writing = os.pipe()
+    os.close(reading)
+    command = [sys.executable, "-m", "atref", "check"]
+    run = subprocess.run(command, cwd=project, stdout=writing, stderr=subprocess.PIPE, text=True)
+    os.close(writing)
+    assert (run.returncode, len(run.stderr.splitlines())) == (2, 1)

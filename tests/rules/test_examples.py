@@ -1,0 +1,26 @@
+from pathlib import Path
+
+import pytest
+
+from atref.rules.catalog import RULES, Repeated
+from atref.rules.manual import rules_page
+from workspaces import write
+
+
+@pytest.mark.parametrize("name", RULES)
+def test_example_raises_its_rule_and_no_other(project, check, name):
+    files = RULES[name].example.items()
+    write(project, {p: c.line * c.times if isinstance(c, Repeated) else c for p, c in files})
+    assert {finding["rule"] for finding in check()} == {name}
+
+
+def test_the_rules_page_is_current():
+    page = Path(__file__).parents[2] / "docs" / "rules.md"
+    assert page.read_text(encoding="utf-8") == rules_page(), "run `make docs`"
+
+
+def test_rule_command(atref):
+    assert [line.split()[0] for line in atref("rule").out.splitlines()] == list(RULES)
+    assert "An import takes no quotes at all." in atref("rule", "quoted-path").out
+    refusal = "atref: No rule is named `quoted`. Did you mean `quoted-path`?\n"
+    assert atref("rule", "quoted") == (2, "", refusal)

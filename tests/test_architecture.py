@@ -1,0 +1,42 @@
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import atref
+
+SOURCE = Path(atref.__file__).parent
+LAYERS = "syntax files claude index resources model rules features lsp cli".split()
+ONLY_IMPORTER = {"pygls": "lsp", "lsprotocol": "lsp", "mcp": "resources", "frizbee": "index"}
+
+
+def imports(layer):
+    for path in (SOURCE / layer).rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Import):
+                yield from (alias.name.split(".") for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                yield node.module.split(".")
+
+
+def test_every_package_is_a_layer():
+    assert {path.parent.name for path in SOURCE.glob("*/__init__.py")} == set(LAYERS)
+
+
+@pytest.mark.parametrize("layer", LAYERS)
+def test_a_layer_imports_only_those_above_it(layer):
+    names = list(imports(layer))
+    ours = {name[1] for name in names if name[0] == "atref" and name[1:]}
+    assert ours <= set(LAYERS[: LAYERS.index(layer) + 1])
+    assert {ONLY_IMPORTER.get(name[0], layer) for name in names} == {layer}
+
+
+def test_check_loads_no_slow_library(project):
+    (project / "CLAUDE.md").write_text("@gone.md")
+    command = [sys.executable, "-X", "importtime", "-m", "atref", "check"]
+    report = subprocess.run(command, cwd=project, capture_output=True, text=True).stderr
+    loaded = {line.rpartition("|")[2].strip() for line in report.splitlines()}
+    assert "atref.rules.check" in loaded
+    assert not loaded & {*ONLY_IMPORTER, "asyncio", "yaml", "watchdog"}
