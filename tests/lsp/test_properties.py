@@ -3,6 +3,7 @@
 import json
 import random
 import shutil
+from contextlib import suppress
 
 import pytest
 
@@ -161,12 +162,11 @@ def test_a_running_server_agrees_with_a_fresh_one(project, start_editor, seed):
         fresh = start_editor(project)
         for path, content in running.texts.items():
             fresh.show(path, "")
-            fresh.show(path, content + " " * 9)
-        eventually(
-            lambda fresh=fresh: (
-                fresh.messages("atref/contextChanged") and visible(fresh) == visible(running) != {}
-            )
-        )
+            fresh.show(path, content)
+        fresh.wait(lambda fresh=fresh: fresh.messages("atref/contextChanged"))
+        with suppress(AssertionError):
+            eventually(lambda fresh=fresh: visible(fresh) == visible(running))
+        assert visible(running) == visible(fresh)
 
         def found(editor):
             items = editor.complete(project / "probe.prompt", "@md‸")

@@ -22,7 +22,7 @@ from atref.claude.state import State, read_state
 from atref.claude.user import User
 from atref.files.disk import Disk
 from atref.files.git import git_root, main_checkout
-from atref.files.paths import ancestors, is_within, resolve, shorten
+from atref.files.paths import ancestors, from_home, is_within, resolve, shorten
 
 _ADDED_MEMORY_SWITCH = "CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD"
 
@@ -41,6 +41,9 @@ class Project:
 
     def shorten(self, path: str) -> str:
         return shorten(path, self.start, self.user.home)
+
+    def in_full(self, path: str) -> str:
+        return from_home(path, self.user.home)
 
     def breadth(self, folder: str) -> str | None:
         return breadth(self.disk, folder, self.start, self.user.home)

@@ -18,11 +18,11 @@ def folder_hover(document: ConfigDocument, offset: int) -> Hover | None:
     if not entry or not document.folders:
         return None
     project = document.project
-    parts = [code(entry.path), *_state(document, document.folders, entry)]
+    parts = [code(project.in_full(entry.path)), *_state(document, document.folders, entry)]
     if entry.verdict is not Verdict.MISSING and not project.breadth(entry.path):
         listing = "\n".join(sorted(project.disk.names(entry.path)))
         parts.append(why_withheld(document, entry.path) or preview(listing))
-    parts.append(f"Start folder: {code(project.start)}")
+    parts.append(f"Start folder: {code(project.in_full(project.start))}")
     return Hover(entry.node.start, entry.node.end, "\n\n".join(parts))
 
 

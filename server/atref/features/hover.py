@@ -56,9 +56,9 @@ def hover(
             return None
         parts = [f"**Not loaded:** {reason}"]
         if link and link.target:
-            parts.insert(0, code(link.target))
+            parts.insert(0, _title(document, link.target))
             parts += _listing(document, link.target)
-    footer = f"Start folder: {code(project.start)}"
+    footer = f"Start folder: {code(project.in_full(project.start))}"
     if link and not document.is_anchored(link.reference.name):
         footer += ", or wherever else this is used"
     return Hover(*span, "\n\n".join([*filter(None, parts), footer]))
@@ -91,7 +91,7 @@ def _describe(
         case LoadedResource() as loaded:
             yield from _resource(loaded, content or Content(error="It has not been read."))
         case Unlisted(server, listing):
-            yield f"MCP server {code(server.name)} from {code(server.source)}"
+            yield f"MCP server {code(server.name)} from {code(document.project.shorten(server.source))}"
             yield f"**Not known** whether this attaches: {code(listing.detail or 'Connecting.')}"
 
 
@@ -157,8 +157,8 @@ def _resource(loaded: LoadedResource, content: Content) -> Iterator[str]:
 
 
 def _title(document: TextDocument, path: str) -> str:
-    real = document.project.disk.real(path)
-    return code(path) if real == path else f"{code(path)} → {code(real)}"
+    names = dict.fromkeys([path, document.project.disk.real(path)])
+    return " → ".join(code(document.project.in_full(name)) for name in names)
 
 
 def _about(tokens: int) -> str:

@@ -42,10 +42,15 @@ def resolve(written: str, folder: str, home: str) -> str:
     return os.path.normpath(os.path.join(folder, written))
 
 
+def from_home(path: str, home: str) -> str:
+    """The whole path, with `~` for the home folder."""
+    return f"~/{relative(path, home)}".removesuffix("/.") if is_within(path, home) else path
+
+
 def shorten(path: str, folder: str, home: str) -> str:
     """A path as people want to read it from `folder`."""
     if is_within(path, home) and not is_within(path, folder):
-        return f"~/{relative(path, home)}".removesuffix("/.")
+        return from_home(path, home)
     way = relative(path, folder)
     return slashed(path) if way.startswith("../../../") else way
 

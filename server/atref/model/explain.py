@@ -55,7 +55,7 @@ def explain(skipped: Skipped, project: Project) -> str:
     return sentence.format(
         path=code(project.shorten(subject)),
         real=code(project.shorten(project.disk.real(subject))),
-        start=code(project.start),
+        start=code(project.in_full(project.start)),
         type=code(extension(subject)),
         setting=skipped.setting and _cite(skipped.setting, project),
     )
