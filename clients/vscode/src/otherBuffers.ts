@@ -32,7 +32,8 @@ export class OtherBuffers {
   private register(file: vscode.Uri): void {
     const { client } = this;
     const { completionProvider, codeActionProvider } = client.initializeResult?.capabilities ?? {};
-    const pattern = file.fsPath.replaceAll(path.sep, "/").replace(/[*?[{}]/g, "[$&]");
+    // VS Code's globs have no escapes. A namesake that matches too does no harm.
+    const pattern = file.fsPath.replaceAll(path.sep, "/").replace(/[*[\]{}]/g, "?");
     const scoped = <Options extends object>(options: Options) => ({
       id: randomUUID(),
       registerOptions: { ...options, documentSelector: [{ scheme: "file", pattern }] },

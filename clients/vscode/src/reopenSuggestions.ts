@@ -1,19 +1,23 @@
-// Markdown has quick suggestions off, so a list that a typo closed would stay closed.
+// Markdown has quick suggestions off, so the list would stay closed after a corrected typo, and
+// after accepting a folder or an MCP server.
 import * as vscode from "vscode";
 import { CompletionRequest, type LanguageClient } from "vscode-languageclient/node";
 
 import { SELECTOR } from "./relevance";
+
+/** A deletion, or the first half of a reference. A lone `/` or `:` is a trigger already. */
+const LEADS_ON = /^(.+[/:])?$/;
 
 export async function reopenSuggestions(
   client: LanguageClient,
   { document, contentChanges, reason }: vscode.TextDocumentChangeEvent,
 ): Promise<void> {
   const [change] = contentChanges;
-  const isDeletion = contentChanges.length === 1 && change?.text === "" && reason === undefined;
-  if (!isDeletion || !vscode.languages.match(SELECTOR, document)) {
+  const isOneEdit = change && contentChanges.length === 1 && reason === undefined;
+  if (!isOneEdit || !LEADS_ON.test(change.text) || !vscode.languages.match(SELECTOR, document)) {
     return;
   }
-  const position = change.range.start;
+  const position = change.range.start.translate(0, change.text.length);
   if (!document.lineAt(position).text.slice(0, position.character).includes("@")) {
     return;
   }

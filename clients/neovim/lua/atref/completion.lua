@@ -34,6 +34,14 @@ local function is_choosing()
   return menu.pum_visible == 1 and (menu.selected >= 0 or menu.mode ~= "eval")
 end
 
+--- Neovim 0.11 would cut a path at its first space.
+---@param item lsp.CompletionItem
+local function keep_whole(item)
+  local is_snippet = item.insertTextFormat == vim.lsp.protocol.InsertTextFormat.Snippet
+  local text = not is_snippet and vim.tbl_get(item, "textEdit", "newText")
+  return { word = text and text:match("[^\r\n]*") or nil }
+end
+
 ---@param client vim.lsp.Client
 ---@param buffer integer
 function M.attach(client, buffer)
@@ -56,7 +64,7 @@ function M.attach(client, buffer)
     end
     if not is_enabled then
       is_enabled = true
-      vim.lsp.completion.enable(true, client.id, buffer)
+      vim.lsp.completion.enable(true, client.id, buffer, { convert = keep_whole })
       -- By default the first item is inserted while the user is still typing.
       vim.bo[buffer].completeopt = "menuone,noselect,popup"
     end
@@ -65,7 +73,8 @@ function M.attach(client, buffer)
 
   on("CompleteDone", function()
     local reason, text = vim.v.event.reason, text_before_cursor()
-    if reason == "accept" and vim.endswith(text, "/") then
+    -- A folder or an MCP server is only the first half of a reference.
+    if reason == "accept" and text:find("[/:]$") then
       vim.schedule(vim.lsp.completion.get)
     end
     if reason == "accept" or reason == "cancel" then

@@ -1,0 +1,55 @@
+import os
+from contextlib import ExitStack
+
+import pytest
+
+from editors.support import FILES, SERVER_FOLDER, write
+from editors.vscode import VSCode, install_extension
+
+
+@pytest.fixture
+def cleanup():
+    with ExitStack() as stack:
+        yield stack
+
+
+@pytest.fixture(autouse=True)
+def server_on_path(monkeypatch):
+    monkeypatch.setenv("PATH", str(SERVER_FOLDER), prepend=os.pathsep)
+
+
+@pytest.fixture(autouse=True)
+def sample_files(project):
+    write(project, FILES)
+
+
+@pytest.fixture
+def draft(tmp_path):
+    """The empty file that Ctrl+G opens, far from the project."""
+    name = "temp/claude-prompt-0b1c5d2e.md"
+    write(tmp_path, {name: ""})
+    return tmp_path.resolve() / name
+
+
+@pytest.fixture(scope="session")
+def extensions(tmp_path_factory):
+    return install_extension(tmp_path_factory.mktemp("vscode"))
+
+
+@pytest.fixture
+def vscode(extensions, cleanup, project, tmp_path):
+    """Opens a file of the project in a new VS Code."""
+
+    def start(file, workspace=project, settings=None, environment=None, trusted=True, wait=True):
+        data = tmp_path / "vscode"
+        code = VSCode(
+            cleanup, data, extensions, settings or {}, environment or {}, trusted, cwd=project
+        )
+        # For whoever has to find out why a test failed.
+        cleanup.callback(code.screenshot, tmp_path / "last-screen.png")
+        code.load(workspace, project / file)
+        if wait:
+            code.wait_for_server()
+        return code
+
+    return start

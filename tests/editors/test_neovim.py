@@ -1,0 +1,286 @@
+"""The Neovim plugin, with the real server."""
+
+import os
+
+import pytest
+
+from editors.neovim import Neovim
+from editors.support import (
+    FUZZY_QUERY,
+    RANKED,
+    RESOURCE,
+    SERVER_FOLDER,
+    WIDE_TEXT,
+    WIKI,
+    end_tree,
+    plant_traps,
+    servers_under,
+    until,
+    until_equal,
+    until_shown,
+    write,
+)
+
+
+@pytest.fixture
+def start(cleanup, monkeypatch, project, tmp_path):
+    def start(file, init="", folder=project, wait=True):
+        monkeypatch.chdir(folder)
+        nvim = Neovim(tmp_path / "init.lua", file, init)
+        cleanup.callback(nvim.api.close)
+        cleanup.callback(end_tree, nvim.pid)
+        if wait:
+            nvim.wait_for_server()
+        return nvim
+
+    return start
+
+
+def until_first(nvim, words):
+    until(nvim.menu, lambda menu: menu[: len(words)] == words)
+
+
+def test_complete_hover_and_fix_after_japanese_and_an_emoji(start):
+    nvim = start("CLAUDE.md")
+    nvim.type(f"Go{WIDE_TEXT}@{FUZZY_QUERY}")
+    until_first(nvim, RANKED)
+    assert nvim.line() == f"{WIDE_TEXT}@{FUZZY_QUERY}"
+    nvim.keys("<C-n><C-y>")
+    until_equal(nvim.line, f"{WIDE_TEXT}@docs/api-guide.md")
+
+    nvim.keys("<Esc>")
+    nvim.hover("Every endpoint returns JSON.")
+
+    nvim.keys('A と @"Design Docs/checkout.md"<Esc>')
+    until_equal(nvim.findings, [("quoted-path", '@"Design Docs/checkout.md"')])
+    nvim.keys("gra")
+    nvim.answer(1)
+    until_equal(nvim.line, rf"{WIDE_TEXT}@docs/api-guide.md と @Design\ Docs/checkout.md")
+    until_equal(nvim.findings, [])
+
+
+def test_the_menu_comes_back_after_a_typo(start):
+    nvim = start("CLAUDE.md")
+    nvim.type(f"Go@{FUZZY_QUERY}")
+    until_first(nvim, RANKED)
+    nvim.type("zzzz")
+    until_equal(nvim.menu, [])
+    nvim.keys("<BS>" * 4)
+    until_first(nvim, RANKED)
+
+
+def test_a_name_with_a_space_is_inserted_in_the_buffers_grammar(start, draft):
+    nvim = start("CLAUDE.md")
+    for file, written in (
+        ("CLAUDE.md", r"Design\ Docs/checkout.md"),
+        (draft, '"Design Docs/checkout.md"'),
+    ):
+        nvim.edit(file)
+        nvim.wait_for_server()
+        nvim.type("Go@checkout")
+        until_first(nvim, [written])
+        nvim.keys("<C-n><C-y><Esc>")
+        until_equal(nvim.line, f"@{written}")
+
+
+def test_accepting_parts_a_reference_from_the_text_that_touches_it(start):
+    nvim = start("CLAUDE.md")
+    nvim.type(f"Go詳細は@{FUZZY_QUERY}")
+    until_first(nvim, RANKED)
+    nvim.keys("<C-n><C-y>")
+    until_equal(nvim.line, "詳細は @docs/api-guide.md")
+
+
+def test_accepting_a_folder_opens_it_and_accepting_a_file_ends_the_menu(start):
+    nvim = start("CLAUDE.md")
+    nvim.type("Go@./src")
+    menu = until(nvim.menu, lambda menu: "./src/" in menu and "./docs/" not in menu)
+    nvim.keys("<C-n>" * (menu.index("./src/") + 1) + "<C-y>")
+    until_equal(nvim.menu, ["./src/cart.py"])
+    nvim.keys("<C-n><C-y>")
+    until_equal(nvim.line, "@./src/cart.py")
+    # The server answers in order, so a menu that was asked for would be open by now.
+    nvim.lua("vim.lsp.buf_request_sync(0, 'atref/context', vim.empty_dict())")
+    assert nvim.menu() == []
+
+
+def test_ctrl_g_completes_from_an_added_folder_and_the_config_is_checked(start, project, draft):
+    write(project.parent, {"billing/invoice_rules.md": "Round half up.\n"})
+    write(project, {".mulmoterminal.json": {"addDirs": ["../billing", "../nowhere"]}})
+    nvim = start(draft)
+    assert nvim.start_folders() == [str(project)]
+    nvim.type("iRead @invrul")
+    until(nvim.menu, lambda menu: menu and menu[0].endswith("/billing/invoice_rules.md"))
+    nvim.keys("<C-n><C-y><Esc>")
+    nvim.hover("Round half up.")
+
+    nvim.edit(".mulmoterminal.json")
+    [(rule, underlined)] = until(nvim.findings)
+    assert (rule, underlined.strip('"')) == ("missing-directory", "../nowhere")
+
+
+def test_folders_complete_in_a_config(start, project):
+    write(project.parent, {"billing/rules.md": "", "project/.mulmoterminal.json": '{"addDirs": ['})
+    nvim = start(".mulmoterminal.json")
+    nvim.type('A"../bil')
+    until(nvim.menu, lambda menu: menu and menu[0].rstrip("/") == "../billing")
+
+
+def test_a_finding_goes_when_its_target_is_created_outside_the_editor(start, project):
+    write(project, {"CLAUDE.md": "@docs/later.md\n"})
+    nvim = start("CLAUDE.md")
+    until_equal(nvim.findings, [("missing-target", "@docs/later.md")])
+    write(project, {"docs/later.md": "Now.\n"})
+    until_equal(nvim.findings, [])
+
+
+def test_hover_reads_an_mcp_resource(start, home, project):
+    write(home, {".claude.json": {"mcpServers": {"wiki": WIKI}}})
+    write(project, {"review.prompt": ""})
+    nvim = start("review.prompt")
+    nvim.type("i@wiki:onb")
+    # On a busy machine the MCP server can start later than completion waits.
+    until(lambda: nvim.menu() or nvim.lua("vim.lsp.completion.get()"))
+    until_first(nvim, [RESOURCE])
+    nvim.keys("<C-n><C-y><Esc>")
+    nvim.hover("Stub resource: page://onboarding")
+
+
+def test_a_projects_mcp_server_starts_only_once_approved(start, project):
+    write(project, {".mcp.json": {"mcpServers": {"wiki": WIKI}}, "review.prompt": f"@{RESOURCE}"})
+    nvim = start("review.prompt")
+    [server] = servers_under(nvim.pid)
+    assert server.children() == []
+    nvim.keys("$K")
+    nvim.answer(1)
+    until(server.children)
+    nvim.hover("Stub resource: page://onboarding")
+
+
+def test_definition_references_and_rename(start, project):
+    nvim = start("CLAUDE.md")
+    nvim.go_to("architecture")
+    nvim.keys("<C-]>")
+    until_equal(nvim.file, str(project / "docs/architecture.md"))
+    nvim.wait_for_server()
+    nvim.keys("grr")
+    until_shown(nvim.text, "CLAUDE.md|3")
+    nvim.keys("<CR>")
+    until_equal(nvim.line, "@docs/architecture.md")
+    nvim.keys("grn")
+    nvim.answer("<C-u>docs/design.md")
+    until_equal(nvim.line, "@docs/design.md")
+    until((project / "docs/design.md").exists)
+    assert not (project / "docs/architecture.md").exists()
+    until_equal(nvim.findings, [])
+
+
+def test_the_context_opens_from_the_code_lens_and_leads_to_a_skipped_import(start, project):
+    write(project, {"docs/architecture.md": "# Architecture\n\n@gone.md\n"})
+    nvim = start("CLAUDE.md")
+    nvim.lua("""
+        local client = vim.lsp.get_clients({ name = "atref" })[1]
+        local params = { textDocument = vim.lsp.util.make_text_document_params() }
+        client:request("textDocument/codeLens", params, function(_, lenses)
+          client:exec_cmd(lenses[1].command)
+        end)
+    """)
+    assert "1 skipped" in until_shown(nvim.text, "✓ docs/architecture.md  ~")
+    nvim.go_to("✗")
+    assert "gone.md" in nvim.line()
+    nvim.keys("<CR>")
+    until_equal(nvim.line, "@gone.md")
+
+
+def test_the_commands_work_in_a_file_that_has_no_server(start):
+    nvim = start("src/cart.py", "vim.g.loaded_clipboard_provider = 0", wait=False)
+    nvim.command("2,3AtrefCopy")
+    until_equal(lambda: nvim.lua("return vim.fn.getreg('\"')"), "@src/cart.py#L2-3")
+    assert nvim.start_folders() == []
+    nvim.command("AtrefContext")
+    until_shown(nvim.text, "✓ CLAUDE.md")
+
+
+def test_only_buffers_that_claude_code_reads_are_attached(start, project):
+    write(project, {"README.md": "@docs/gone.md\n", "NOTES": "@docs/gone.md\n"})
+    write(project, {"docs/architecture.md": "@../NOTES\n"})
+    nvim = start("docs/architecture.md")
+    nvim.edit("README.md")
+    nvim.edit("src/cart.py")
+    nvim.edit("NOTES")
+    # Answers come in order, so the two before have had theirs.
+    nvim.wait_for_server()
+    until_equal(nvim.findings, [("missing-target", "@docs/gone.md")])
+    for name in ("README.md", "src/cart.py"):
+        assert nvim.start_folders(nvim.lua("return vim.fn.bufnr(...)", name)) == []
+    assert len(servers_under(nvim.pid)) == 1
+
+
+def test_no_server_starts_outside_a_project_of_claude_code(start, project):
+    (project / "CLAUDE.md").unlink()
+    nvim = start("docs/api-guide.md", wait=False)
+    nvim.edit("src/cart.py")
+    assert nvim.lua("return #vim.lsp.get_clients({ _uninitialized = true })") == 0
+
+
+@pytest.mark.parametrize(
+    ("working", "expected"),
+    [("packages/api", "packages/api"), ("packages/api/.claude", "."), ("docs", "."), ("..", ".")],
+)
+def test_the_start_folder(start, project, working, expected):
+    write(project, {"packages/api/.claude/CLAUDE.md": "# API\n"})
+    nvim = start(project / "packages/api/.claude/CLAUDE.md", folder=project / working)
+    assert nvim.start_folders() == [str(project / expected)]
+
+
+@pytest.mark.parametrize(
+    "init",
+    [
+        "vim.g.atref_completion = false",
+        """vim.api.nvim_create_autocmd("InsertEnter", {
+          callback = function() package.loaded["blink.cmp"] = {} end,
+        })""",
+    ],
+    ids=["turned off", "a plugin that loads late"],
+)
+def test_other_completion_is_left_alone(start, init):
+    nvim = start("CLAUDE.md", f"vim.o.completeopt = 'menu'\n{init}")
+    nvim.type("Go@docs/gone.md ")
+    until(nvim.findings)
+    assert nvim.lua("return vim.o.completeopt") == "menu"
+
+
+def test_settings_reach_the_server_and_the_users_on_attach_still_runs(start, project):
+    write(project, {"CLAUDE.md": "@docs/gone.md\n@docs/*.md\n"})
+    init = """
+        vim.lsp.config("*", { on_attach = function() vim.g.was_attached = true end })
+        vim.lsp.config("atref", { settings = { atref = { rules = { ["not-a-file"] = "off" } } } })
+    """
+    nvim = start("CLAUDE.md", init)
+    until_equal(nvim.findings, [("missing-target", "@docs/gone.md")])
+    assert nvim.lua("return vim.g.was_attached")
+
+
+def test_a_repository_cannot_choose_the_program_or_add_modules(start, project, monkeypatch):
+    sprung = plant_traps(project)
+    monkeypatch.setenv("PATH", "bin", prepend=os.pathsep)
+    monkeypatch.setenv("PYTHONPATH", ".")
+    nvim = start("CLAUDE.md")
+    [server] = servers_under(nvim.pid)
+    assert not server.cwd().startswith(str(project))
+    assert not sprung.exists()
+
+
+def test_checkhealth_names_the_program(start, project):
+    nvim = start("CLAUDE.md")
+    nvim.command("checkhealth atref")
+    report = until_shown(nvim.text, "Completion: built in")
+    assert f"({SERVER_FOLDER / 'atref'})" in report
+    assert f"Running in {project}" in report
+    assert "ERROR" not in report
+
+
+def test_checkhealth_says_how_to_install(start):
+    nvim = start("src/cart.py", "vim.env.PATH = ''", wait=False)
+    nvim.command("checkhealth atref")
+    assert "pipx install ." in until_shown(nvim.text, "atref is not on PATH")

@@ -1,0 +1,227 @@
+"""Editing in VS Code, with the built VSIX and the real server."""
+
+from editors.support import (
+    FUZZY_QUERY,
+    RANKED,
+    RESOURCE,
+    WIDE_TEXT,
+    WIKI,
+    servers_under,
+    until,
+    until_equal,
+    until_shown,
+    write,
+)
+from editors.vscode import STATUS, TREE_ROWS
+
+EXPLORER_ROWS = ".explorer-folders-view .monaco-list-row"
+
+
+def until_first(code, labels):
+    until(code.suggestions, lambda shown: shown[: len(labels)] == labels)
+
+
+def test_complete_hover_and_fix_after_japanese_and_an_emoji(vscode, project):
+    code = vscode("CLAUDE.md")
+    code.go_to_end()
+    code.type(f"{WIDE_TEXT}@{FUZZY_QUERY}")
+    until_first(code, RANKED)
+    code.press("Enter")
+    until_shown(lambda: code.saved(project / "CLAUDE.md"), f"{WIDE_TEXT}@docs/api-guide.md")
+
+    code.press("ArrowLeft")
+    code.hover("Every endpoint returns JSON.")
+
+    code.press("Escape", "End")
+    code.call("keyboard", "insertText", ' と @"Design Docs/checkout.md" ')
+    until_equal(code.squiggles, 1)
+    code.press("ArrowLeft", "ArrowLeft", "ArrowLeft")
+    code.hover("quoted-path")
+    code.press("Escape", "ControlOrMeta+.")
+    until_shown(lambda: code.text(".action-widget .focused"), r"Design\ Docs")
+    code.press("Enter")
+    fixed = rf"{WIDE_TEXT}@docs/api-guide.md と @Design\ Docs/checkout.md "
+    until_shown(lambda: code.saved(project / "CLAUDE.md"), fixed)
+    until_equal(code.squiggles, 0)
+
+
+def test_the_list_comes_back_after_a_typo_and_lets_a_whole_path_end_the_line(vscode, project):
+    code = vscode("CLAUDE.md")
+    code.go_to_end()
+    code.type(f"@{FUZZY_QUERY}")
+    until_first(code, RANKED)
+    code.type("zzzz")
+    until_equal(code.suggestions, [])
+    code.press(*["Backspace"] * 4)
+    until_first(code, RANKED)
+
+    code.press(*["Backspace"] * len(FUZZY_QUERY))
+    code.type("src/cart.py")
+    until_first(code, ["src/cart.py"])
+    code.press("Enter")
+    until_shown(lambda: code.saved(project / "CLAUDE.md"), "@src/cart.py\n")
+
+
+def test_completion_past_a_space_inside_a_path_and_in_a_config(vscode, project):
+    write(project, {"../billing/rules.md": "", ".mulmoterminal.json": '{"addDirs": [""]}'})
+    code = vscode("CLAUDE.md")
+    code.go_to_end()
+    code.type(r"@Design\ Docs/che")
+    until_first(code, ["Design Docs/checkout.md"])
+    code.press("Enter")
+    until_shown(lambda: code.saved(project / "CLAUDE.md"), r"@Design\ Docs/checkout.md")
+
+    code.press("ArrowUp", "Home", *["ArrowRight"] * len("@docs/a"))
+    code.type("pi-")
+    until_first(code, ["docs/api-guide.md"])
+    code.press("Enter")
+    until_shown(lambda: code.saved(project / "CLAUDE.md"), "@docs/api-guide.md\n")
+
+    code.open(".mulmoterminal.json")
+    code.go_to_end()
+    code.press(*["ArrowLeft"] * 3)
+    code.type("../bil")
+    until(code.suggestions, lambda shown: shown and "billing" in shown[0])
+    code.press("Enter")
+    until_shown(lambda: code.saved(project / ".mulmoterminal.json"), '["../billing')
+
+
+def test_accepting_a_folder_opens_it(vscode, project):
+    write(project, {"review.prompt.md": ""})
+    code = vscode("review.prompt.md")
+    code.go_to_end()
+    code.type("@./src")
+    until(code.suggestions, lambda shown: shown and shown[0].endswith("src/"))
+    code.press("Enter")
+    until(code.suggestions, lambda shown: len(shown) == 1 and shown[0].endswith("cart.py"))
+
+
+def test_fix_all_on_save(vscode, project):
+    write(project, {"CLAUDE.md": '@"Design Docs/checkout.md"\n'})
+    on_save = {"editor.codeActionsOnSave": {"source.fixAll.atref": "explicit"}}
+    code = vscode("CLAUDE.md", settings=on_save)
+    until_equal(code.squiggles, 1)
+    code.go_to_end()
+    until_shown(lambda: code.saved(project / "CLAUDE.md"), r"@Design\ Docs/checkout.md")
+
+
+def test_every_kind_of_buffer_is_served(vscode, project):
+    """Each file has a language ID of its own, or none. Only an open buffer gets a hover."""
+    front_matter = "---\nname: helper\ndescription: Helps.\n---\n"
+    texts = {
+        ".claude/rules/style.md": "@../../docs/api-guide.md",
+        ".claude/agents/helper.md": f"{front_matter}@docs/api-guide.md",
+        ".claude/skills/ship/SKILL.md": f"{front_matter}@docs/api-guide.md",
+        "review.prompt.md": "@docs/api-guide.md",
+        "plain.prompt": "@docs/api-guide.md",
+        "notes [1].txt": "@docs/api-guide.md",
+        ".mulmoterminal.json": '{"addDirs": ["../shared"]}',
+        ".claude/settings.json": '{"permissions": {"additionalDirectories": ["../shared"]}}',
+    }
+    write(project, texts | {"CLAUDE.md": "@notes\\ [1].txt\n", "../shared/api-guide.md": "API\n"})
+    code = vscode("CLAUDE.md")
+    for name in texts:
+        code.open(name)
+        code.go_to_end()
+        code.press(*["ArrowLeft"] * 6)
+        expected = "subagent" if "agents" in name else "api-guide.md"
+        code.hover(expected)
+
+
+def test_hover_reads_an_mcp_resource(vscode, home, project):
+    write(home, {".claude.json": {"mcpServers": {"wiki": WIKI}}})
+    write(project, {"review.prompt.md": f"Read @{RESOURCE}"})
+    code = vscode("review.prompt.md")
+    code.go_to_end()
+    code.press("ArrowLeft")
+    code.hover("Stub resource: page://onboarding")
+
+
+def test_a_projects_mcp_server_starts_only_once_approved(vscode, project):
+    write(project, {".mcp.json": {"mcpServers": {"wiki": WIKI}}, "review.prompt.md": ""})
+    code = vscode("review.prompt.md")
+    code.go_to_end()
+    code.type(f"@{RESOURCE}")
+    until_shown(code.notifications, "stub_mcp.py")
+    [server] = servers_under(code.pid)
+    assert server.children() == []
+    code.answer("Approve")
+    code.go_to_end()
+    code.press("ArrowLeft")
+    code.hover("Stub resource: page://onboarding")
+
+
+def test_rename_on_a_reference_moves_the_file(vscode, project):
+    code = vscode("CLAUDE.md")
+    code.go_to_end()
+    code.press("ArrowUp", "ArrowRight", "ArrowRight", "F2")
+    code.call(".rename-box input >> visible=true", "fill", "docs/design.md")
+    code.press("Enter")
+    until((project / "docs/design.md").exists)
+    until_shown(lambda: code.saved(project / "CLAUDE.md"), "\n@docs/design.md\n")
+
+
+def test_renaming_a_file_rewrites_its_references(vscode, project):
+    code = vscode("CLAUDE.md")
+    code.click(f'{EXPLORER_ROWS}[aria-label="docs"]')
+    code.choose_from_menu(EXPLORER_ROWS, "architecture.md", "Rename...")
+    code.call(f"{EXPLORER_ROWS} input", "fill", "big picture.md")
+    code.press("Enter")
+    code.answer("OK")
+    until((project / "docs/big picture.md").exists)
+    until_shown(lambda: code.saved(project / "CLAUDE.md"), "@docs/big\\ picture.md\n")
+
+
+def test_the_tree_and_the_total_follow_the_files(vscode, project):
+    write(project, {"docs/architecture.md": "# Architecture\n\n@gone.md\n"})
+    code = vscode("CLAUDE.md")
+    before = until_shown(code.status, "1 skipped")
+    code.click(STATUS)
+    rows = until_shown(lambda: code.text(TREE_ROWS), "gone.md")
+    assert rows.index("CLAUDE.md") < rows.index("docs/architecture.md") < rows.index("gone.md")
+    assert "tokens" in rows
+
+    code.click(TREE_ROWS, "gone.md")
+    until_shown(code.tab, "architecture.md")
+    until_shown(lambda: code.text('[id="status.editor.selection"]'), "Ln 3,")
+
+    write(project, {"docs/gone.md": "Back again, with many more words than before.\n" * 20})
+    after = until(code.status, lambda status: "skipped" not in status)
+    assert after.split()[0] != before.split()[0]
+
+
+def test_the_code_lens_opens_the_tree(vscode):
+    code = vscode("CLAUDE.md")
+    code.click(".codelens-decoration a", "tokens")
+    until_shown(lambda: code.text(TREE_ROWS), "docs/architecture.md")
+
+
+def test_each_workspace_folder_has_its_own_context_and_settings(vscode, project):
+    workspace = project.parent / "both.code-workspace"
+    files = {
+        workspace.name: {"folders": [{"path": "project"}, {"path": "other"}]},
+        "project/CLAUDE.md": "@docs/gone.md\n",
+        "other/AGENTS.md": "@docs/gone.md\n@docs/lost.md\n",
+        "other/.vscode/settings.json": {"atref.rules": {"missing-target": "off"}},
+    }
+    write(project.parent, files)
+    code = vscode("CLAUDE.md", workspace)
+    until_shown(code.status, "1 skipped")
+    until_equal(code.squiggles, 1)
+    code.open("AGENTS.md")
+    until_shown(code.status, "2 skipped")
+    until_equal(code.squiggles, 0)
+
+    write(project.parent, {"other/.vscode/settings.json": {}})
+    until_equal(code.squiggles, 2)
+
+
+def test_copy_as_reference(vscode):
+    code = vscode("src/cart.py")
+    code.go_to_end()
+    code.press("Shift+ArrowUp", "Shift+ArrowUp")
+    code.run("Copy as @ Reference")
+    until_equal(code.clipboard, "@src/cart.py#L2-3")
+
+    code.choose_from_menu(EXPLORER_ROWS, "CLAUDE.md", "Copy as @ Reference")
+    until_equal(code.clipboard, "@CLAUDE.md")

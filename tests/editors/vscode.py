@@ -1,0 +1,203 @@
+"""Real VS Code, as code-server in Chromium, driven by keys and clicks."""
+
+import json
+import os
+import re
+import subprocess
+from pathlib import Path
+from urllib.parse import urlencode
+
+import pytest
+
+from editors.support import (
+    PATIENCE,
+    REPOSITORY,
+    end_tree,
+    insist,
+    program,
+    until,
+    until_shown,
+    write,
+)
+
+VSIX = REPOSITORY / "dist/atref.vsix"
+SETTINGS = {
+    "chat.disableAIFeatures": True,
+    "editor.minimap.enabled": False,
+    "extensions.ignoreRecommendations": True,
+    "files.autoSave": "off",
+    "git.enabled": False,
+    "json.schemaDownload.enable": False,
+    "npm.fetchOnlinePackageInfo": False,
+    "security.workspace.trust.startupPrompt": "never",
+    "telemetry.telemetryLevel": "off",
+    "workbench.enableExperiments": False,
+    "workbench.colorTheme": "Default Dark Modern",
+    "workbench.secondarySideBar.defaultVisibility": "hidden",
+    "workbench.startupEditor": "none",
+}
+LINES = ".editor-instance .view-line"
+SQUIGGLES = ".editor-instance :is(.squiggly-error, .squiggly-warning)"
+HOVER = ".monaco-hover:not(.hidden)"
+STATUS = '[id="atref.atref.tokens"]'
+TREE_ROWS = '[aria-label="Claude context"] .monaco-list-row'
+_SUGGESTIONS = ".suggest-widget.visible:not(.message) .monaco-list-row"
+
+
+def code_server(data, extensions, *arguments):
+    """The command. conda-forge's own launcher splits arguments at spaces."""
+    launcher = Path(program("code-server")).resolve()
+    entry = launcher.parents[1] / "share/code-server/out/node/entry.js"
+    command = [launcher.with_name("node"), entry] if entry.exists() else [launcher]
+    folders = ["--config", data / "config.yaml", "--user-data-dir", data]
+    return [*command, *folders, "--extensions-dir", extensions, *arguments]
+
+
+def install_extension(folder):
+    """Returns the folder of extensions."""
+    program("chromium")
+    if not VSIX.exists():
+        pytest.skip("dist/atref.vsix is not built")
+    extensions = folder / "extensions"
+    command = code_server(folder / "data", extensions, "--install-extension", VSIX)
+    environment = {"PATH": os.environ["PATH"], "HOME": str(folder), "EXTENSIONS_GALLERY": "{}"}
+    subprocess.run(command, env=environment, check=True, timeout=120)
+    return extensions
+
+
+class VSCode:
+    def __init__(self, cleanup, data, extensions, settings, environment, is_trusted, cwd):
+        write(data, {"User/settings.json": SETTINGS, "Machine/settings.json": settings})
+        options = ["--bind-addr", "127.0.0.1:0", "--auth", "none", "--disable-proxy"]
+        options += ["--disable-telemetry", "--disable-update-check"]
+        options += ["--disable-workspace-trust"] if is_trusted else []
+        log = data / "code-server.log"
+        server = subprocess.Popen(
+            code_server(data, extensions, *options),
+            cwd=cwd,
+            # Without VSCODE_CLI, extensions get a login shell's environment instead.
+            env=os.environ | environment | {"EXTENSIONS_GALLERY": "{}", "VSCODE_CLI": "1"},
+            stdin=subprocess.DEVNULL,
+            stdout=cleanup.enter_context(log.open("w")),
+            stderr=subprocess.STDOUT,
+        )
+        cleanup.callback(server.wait)
+        cleanup.callback(end_tree, server.pid)
+        self.pid = server.pid
+        self._host = until(lambda: re.search(r"http://(127\.0\.0\.1:\d+)", log.read_text()))[1]
+
+        arguments = [program("chromium"), f"http://{self._host}", str(PATIENCE * 1000)]
+        self._browser = subprocess.Popen(
+            [program("node"), Path(__file__).with_name("browser.mjs"), *arguments],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            encoding="utf-8",
+        )
+        cleanup.enter_context(self._browser)
+
+    def call(self, target, method, *arguments):
+        """`target` is a selector, "page", "keyboard" or "mouse"."""
+        print(json.dumps([target, method, *arguments]), file=self._browser.stdin, flush=True)
+        reply = json.loads(self._browser.stdout.readline())
+        assert "error" not in reply, reply["error"]
+        return reply.get("value")
+
+    def load(self, workspace, file):
+        """`workspace` is a folder, a `.code-workspace` file or None."""
+        query = {"payload": json.dumps([["openFile", f"vscode-remote://{self._host}{file}"]])}
+        if workspace:
+            query["folder" if workspace.is_dir() else "workspace"] = workspace
+        self.call("page", "goto", f"http://{self._host}/?{urlencode(query)}")
+        self.call(f"{LINES} >> nth=0", "waitFor")
+
+    def wait_for_server(self):
+        until(self.status)
+
+    def texts(self, selector):
+        """From the top down: VS Code reuses rows, so the document's order means nothing."""
+        script = f"""[...document.querySelectorAll({json.dumps(selector)})]
+            .filter((each) => each.checkVisibility())
+            .sort((a, b) => a.getBoundingClientRect().top - b.getBoundingClientRect().top)
+            .map((each) => each.innerText)"""
+        return [text.replace("\xa0", " ") for text in self.call("page", "evaluate", script)]
+
+    def text(self, selector):
+        return "\n".join(self.texts(selector))
+
+    def click(self, selector, text="", **options):
+        having = f":has-text({json.dumps(text, ensure_ascii=False)})" if text else ""
+        self.call(f"{selector}{having} >> visible=true >> nth=0", "click", options)
+
+    def choose_from_menu(self, selector, text, entry):
+        self.click(selector, text, button="right")
+        # A menu ignores clicks just after it opens.
+        self.call(f'.monaco-menu .action-item:has-text("{entry}")', "hover")
+        self.press("Enter")
+
+    def drag(self, start, end):
+        for step in ("move", *start), ("down",), ("move", *end), ("up",):
+            self.call("mouse", *step)
+
+    def press(self, *keys):
+        for key in keys:
+            self.call("keyboard", "press", key)
+
+    def type(self, text):
+        self.call("keyboard", "type", text)
+
+    def go_to_end(self):
+        self.click(".editor-instance .view-lines")
+        self.press("ControlOrMeta+End")
+
+    def run(self, command):
+        self._pick(f">{command}", command)
+
+    def open(self, name):
+        self._pick(name, Path(name).name)
+        until_shown(self.tab, Path(name).name)
+
+    def _pick(self, query, label):
+        def search():
+            self.press("F1")
+            self.call(".quick-input-box input", "fill", query, {"force": True})
+
+        insist(search, lambda: self.text(".quick-input-list .monaco-list-row.focused"), label)
+        self.press("Enter")
+
+    def tab(self):
+        return self.text(".tab.active")
+
+    def status(self):
+        return self.text(STATUS).strip()
+
+    def notifications(self):
+        return self.text(".notification-toast")
+
+    def answer(self, button):
+        self.click(":is(.notification-toast, .monaco-dialog-box) .monaco-button", button)
+
+    def suggestions(self):
+        return self.texts(f"{_SUGGESTIONS} .label-name")
+
+    def squiggles(self):
+        return len(self.texts(SQUIGGLES))
+
+    def hover(self, expected):
+        """At the cursor, once it shows the text expected."""
+        keys = "Escape", "ControlOrMeta+K", "ControlOrMeta+I"
+        return insist(lambda: self.press(*keys), lambda: self.text(HOVER), expected)
+
+    def saved(self, file):
+        before = file.stat().st_mtime_ns
+        self.press("ControlOrMeta+S")
+        until(lambda: file.stat().st_mtime_ns != before)
+        return file.read_text(encoding="utf-8")
+
+    def clipboard(self):
+        return self.call("page", "evaluate", "navigator.clipboard.readText()")
+
+    def resize(self, width, height):
+        self.call("page", "setViewportSize", {"width": width, "height": height})
+
+    def screenshot(self, path, target="page"):
+        self.call(target, "screenshot", {"path": str(path), "animations": "disabled"})
