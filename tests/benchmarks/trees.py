@@ -26,7 +26,7 @@ selector sender server service session setting shipping sidebar signal snapshot 
 status storage store stream summary switch sync table task team template tenant theme ticket timer
 token toolbar tracker transfer tree trigger upload user validator vendor version video view wallet
 webhook widget window worker writer
-""".split()  # noqa: SIM905
+""".split()
 TOP_FOLDERS = ["apps", "docs", "libs", "packages", "services", "tools"]
 COMMON_FOLDERS = ["src", "lib", "tests", "components", "utils", "internal", "models", "fixtures"]
 COMMON_FILES = ["index.ts", "README.md", "__init__.py", "types.ts", "package.json", "BUILD"]
@@ -37,7 +37,7 @@ node_modules/ dist/ build/ coverage/ target/ __pycache__/ .venv/ .cache/ .next/ 
 .mypy_cache/ .pytest_cache/ .DS_Store Thumbs.db .env .env.* !.env.example CLAUDE.local.md *.log
 *.py[cod] *.so *.o *.class *.swp *~ *.orig *.pid *.tsbuildinfo *.egg-info/ npm-debug.log* /out /tmp
 *.tmp .vscode/* !.vscode/settings.json docs/_build/ **/fixtures/*.out packages/*/storybook-static
-""".split()  # noqa: SIM905
+""".split()
 NESTED_IGNORE = ["*.gen.ts", "/generated", "*.bak", "!keep.log", "local/", "*.snap.new", "/bin/*"]
 IGNORED_FILES = ["debug.log", "cache.tmp", "module.pyc", ".DS_Store", "notes.md~", ".env.local"]
 IGNORED_FOLDERS = ["node_modules", "dist", "__pycache__", "coverage"]

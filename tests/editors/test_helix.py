@@ -56,7 +56,7 @@ def test_fix_complete_and_hover(start, project):
     helix = start("CLAUDE.md")
     until_shown(helix.screen, "●")
     helix.type("gl a")
-    until_shown(helix.screen, r"Design\ Docs")
+    until_shown(helix.screen, "Ignore `quoted-path`")
     helix.press("Enter")
     until(helix.screen, lambda screen: "●" not in screen)
 

@@ -101,6 +101,13 @@ COMMAND_SETTINGS = ("fileSuggestion", "statusLine")
 
 # So does a malformed hook of these events. Those of other events are dropped one by one.
 GUARDING_HOOKS = ("PermissionRequest", "PreToolUse")
+HOOK_KEYS = {
+    "command": ["command"],
+    "prompt": ["prompt"],
+    "agent": ["prompt"],
+    "http": ["url"],
+    "mcp_tool": ["server", "tool"],
+}
 
 MANAGED_FOLDERS = {
     "darwin": "/Library/Application Support/ClaudeCode",

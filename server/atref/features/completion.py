@@ -17,7 +17,7 @@ from atref.model.documents import (
     TextDocument,
 )
 from atref.model.explain import explain
-from atref.model.outcome import Reason, Skipped
+from atref.model.outcome import Skipped
 from atref.model.world import World
 
 
@@ -53,8 +53,8 @@ def complete(
 def _marked(typed: Typed, suggestions: Iterable[Suggestion]) -> Iterable[Suggestion]:
     """In some places nothing loads, whatever it names."""
     document = typed.document
-    if isinstance(document, PromptDocument) and document.is_on_quoted_line(typed.sign):
-        problem = explain(Skipped(Reason.QUOTED_LINE, typed.query), document.project)
+    if isinstance(document, PromptDocument) and (reason := document.why_passed_over(typed.sign)):
+        problem = explain(Skipped(reason, typed.query), document.project)
     elif isinstance(document, MemoryDocument) and typed.cover:
         problem = f"Claude Code skips what is inside {typed.cover.value}."
     else:

@@ -91,7 +91,8 @@ def _describe(
         case LoadedResource() as loaded:
             yield from _resource(loaded, content or Content(error="It has not been read."))
         case Unlisted(server, listing):
-            yield f"MCP server {code(server.name)} from {code(document.project.shorten(server.source))}"
+            source = document.project.shorten(server.source)
+            yield f"MCP server {code(server.name)} from {code(source)}"
             yield f"**Not known** whether this attaches: {code(listing.detail or 'Connecting.')}"
 
 

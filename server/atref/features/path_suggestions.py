@@ -52,6 +52,8 @@ def suggest_paths(workspace: Workspace, world: World, typed: Typed) -> list[Sugg
     for root, query in _queries(world.disk, typed.query, folder, list(roots)):
         for path, score in workspace.search(root, query, LIMIT + 1):
             scores.setdefault(path, score)
+    if slash and not rest:
+        scores.pop(folder, None)
     # A name that is not UTF-8, or holds a line break, cannot be typed into a buffer.
     usable = (path for path in scores if path != document.path and visible(path) == path)
     best = sorted(usable, key=scores.__getitem__, reverse=True)[:limit]

@@ -23,8 +23,10 @@ def attach(project: Project, path: str, lines: tuple[int, int] | None = None) ->
         return Skipped(Reason.SPECIAL, path)
     if suffix in facts.BINARY_EXTENSIONS:
         return Skipped(Reason.BINARY_TYPE, path)
-    if not _is_readable(disk, path):
+    if disk.text(path, _SIGNATURE_BYTES) is None:
         return Skipped(Reason.UNREADABLE, path)
+    if not _fits_its_name(disk, path):
+        return Skipped(Reason.MISNAMED, path)
     if suffix in facts.MEDIA_EXTENSIONS:
         return Loaded(path)
     if entry.size > facts.MAX_MENTION_BYTES:
@@ -47,13 +49,13 @@ def selected_lines(disk: Disk, path: str, reference: Reference) -> tuple[int, in
     return reference.lines if reference.lines[0] <= count else None
 
 
-def _is_readable(disk: Disk, path: str) -> bool:
+def _fits_its_name(disk: Disk, path: str) -> bool:
     """A picture, PDF or notebook must be what its name says, and not a Git LFS pointer."""
     suffix = extension(path)
     if suffix == ".ipynb":
         return '"cells"' in (disk.text(path) or "")
     if suffix not in facts.MEDIA_EXTENSIONS:
-        return disk.text(path, 0) is not None
+        return True
     head = (disk.text(path, _SIGNATURE_BYTES) or "").encode(errors="surrogateescape")
     return head.startswith(facts.PDF_SIGNATURE if suffix == ".pdf" else facts.PICTURE_SIGNATURES)
 
@@ -66,7 +68,7 @@ def _length(text: str) -> int:
 def path_in_play(project: Project, outcome: Outcome) -> str | None:
     """The path whose nested memory and rules a mention brings along, even if nothing is there."""
     match outcome:
-        case Loaded(path, is_folder=False) | Skipped(Reason.TOO_MANY_TOKENS, path):
+        case Loaded(path, False) | Skipped(Reason.TOO_MANY_TOKENS | Reason.MISNAMED, path):
             return path
         case Skipped(Reason.MISSING, path) if extension(path) not in facts.BINARY_EXTENSIONS:
             return None if project.deny.denial(path, project.disk.real(path)) else path

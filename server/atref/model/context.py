@@ -5,7 +5,7 @@ from typing import NamedTuple
 from atref.claude.commands import INVOCATION, fill_arguments, fill_folders, find_command
 from atref.claude.places import Place, Role, place_of
 from atref.claude.project import Project
-from atref.model.attachments import attached_text
+from atref.model.attachments import attached_text, path_in_play
 from atref.model.documents import MemoryDocument, PromptDocument, TextDocument
 from atref.model.memory import Memory, MemoryFile
 from atref.model.outcome import Link, Loaded, LoadedResource
@@ -23,18 +23,21 @@ class Context(NamedTuple):
 
 def context_of(world: World, project: Project, prompt: PromptDocument | None = None) -> Context:
     launch = world.launch(project)
+    if prompt is None:
+        return Context(launch, None, [])
     nested: dict[str, MemoryFile] = {}
-    for link in prompt.links if prompt else []:
-        nested |= {file.real: file for file in brought_along(launch, link)}
-    for link in prompt.links if prompt else []:
+    for link in prompt.links:
+        if not prompt.why_passed_over(link.reference.start):
+            nested |= {file.real: file for file in brought_along(launch, link)}
+    for link in prompt.links:
         if isinstance(link.outcome, Loaded):
             nested.pop(project.disk.real(link.outcome.path), None)
     return Context(launch, prompt, list(nested.values()))
 
 
 def brought_along(launch: Memory, link: Link) -> list[MemoryFile]:
-    is_file = isinstance(link.outcome, Loaded) and not link.outcome.is_folder
-    return launch.along_with(link.target) if is_file and link.target else []
+    path = path_in_play(launch.project, link.outcome)
+    return launch.along_with(path) if path else []
 
 
 def expand_prompt(world: World, project: Project, path: str, text: str) -> PromptDocument:

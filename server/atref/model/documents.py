@@ -13,7 +13,7 @@ from atref.claude.folders import MULMOTERMINAL_KEYS, SETTINGS_KEYS, FolderList
 from atref.claude.places import Place, Role
 from atref.claude.project import Project
 from atref.files.paths import is_within, relative, slashed
-from atref.model.attachments import attach
+from atref.model.attachments import attach, selected_lines
 from atref.model.memory import Memory, MemoryFile
 from atref.model.outcome import Link, Loaded, LoadedResource, Outcome, Reason, Skipped, Unlisted
 from atref.model.parsed import parsed
@@ -21,7 +21,13 @@ from atref.model.server_access import ServerAccess
 from atref.resources.types import Listing
 from atref.syntax import front_matter
 from atref.syntax.imports import IMPORTS
-from atref.syntax.mentions import MENTIONS, mentions_in, spell_mention, without_quoted_mentions
+from atref.syntax.mentions import (
+    MENTIONS,
+    mentions_in,
+    spell_mention,
+    surplus,
+    without_quoted_mentions,
+)
 from atref.syntax.reference import Form, Grammar, Reference, Scan
 
 URL_START = re.compile(r"[\w+.-]*://")
@@ -161,16 +167,32 @@ class PromptDocument(TextDocument):
 
     @cached_property
     def links(self) -> list[Link]:
-        references = (each for each in self.scan.references if each.start >= self.body)
-        links = (Link(each, outcome) for each in references for outcome in self._outcomes(each))
-        return [
-            link._replace(outcome=Skipped(Reason.QUOTED_LINE, link.target or link.reference.name))
-            if link.loads and self.is_on_quoted_line(link.reference.start)
-            else link
-            for link in links
-        ]
+        links = []
+        for reference in self._references:
+            passed_over = self.why_passed_over(reference.start, reference.form)
+            for outcome in self._outcomes(reference):
+                link = Link(reference, outcome)
+                if passed_over and link.loads:
+                    link = Link(reference, Skipped(passed_over, link.target or reference.name))
+                links.append(link)
+        return links
 
-    def is_on_quoted_line(self, sign: int) -> bool:
+    def why_passed_over(self, sign: int, form: Form = Form.PATH) -> Reason | None:
+        """Why nothing loads from this `@`, whatever it names."""
+        if self._is_on_quoted_line(sign):
+            return Reason.QUOTED_LINE
+        return Reason.TOO_MANY_MENTIONS if form is Form.PATH and sign in self._surplus else None
+
+    @cached_property
+    def _references(self) -> list[Reference]:
+        return [each for each in self.scan.references if each.start >= self.body]
+
+    @cached_property
+    def _surplus(self) -> set[int]:
+        counted = (each for each in self._references if not self._is_on_quoted_line(each.start))
+        return surplus(self.text, counted, facts.MAX_MENTIONS)
+
+    def _is_on_quoted_line(self, sign: int) -> bool:
         return self.is_typed and self._without_quoted_mentions[sign] != self.text[sign]
 
     @cached_property
@@ -209,7 +231,8 @@ class PromptDocument(TextDocument):
         elif reference.form is Form.RESOURCE:
             yield from self._resource(*name.split(":", 1))
         else:
-            outcome = attach(project, self.locate(self._as_expanded(reference)), reference.lines)
+            path = self.locate(self._as_expanded(reference))
+            outcome = attach(project, path, selected_lines(project.disk, path, reference))
             is_word = isinstance(outcome, Skipped) and outcome.reason is Reason.MISSING
             yield (is_word and "/" not in name and project.sessions.get(name)) or outcome
 

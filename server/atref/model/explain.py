@@ -13,6 +13,7 @@ _SENTENCES = {
     Reason.FOLDER: "{path} is a folder, and an import takes one file.",
     Reason.SPECIAL: "{path} is not a regular file.",
     Reason.UNREADABLE: "{path} cannot be read. Check its permissions.",
+    Reason.MISNAMED: "{path} is no real {type} file. Is it a Git LFS pointer?",
     Reason.TEXT_TYPE: "Claude Code does not import {type} files. A `.md` link to it would load.",
     Reason.BINARY_TYPE: "Claude Code takes {type} files for binary.",
     Reason.EXCLUDED: "`claudeMdExcludes` has {setting}.",
@@ -37,6 +38,10 @@ _SENTENCES = {
     Reason.TOO_MANY_TOKENS: (
         f"this much of {{path}} is over about {facts.MAX_MENTION_TOKENS:,} tokens."
         " Select fewer lines, as in `#L1-200`."
+    ),
+    Reason.TOO_MANY_MENTIONS: (
+        f"Claude Code takes the first {facts.MAX_MENTIONS} different mentions of a prompt, whether"
+        " or not they load. Mention a folder instead."
     ),
     Reason.EMPTY: "{path} is empty, but for any comments and front matter.",
     Reason.QUOTED_LINE: "Claude Code attaches nothing from a line that starts with `>`.",

@@ -38,12 +38,12 @@ def mentions_in(text: str) -> tuple[Reference, ...]:
     return tuple(sorted(found, key=lambda reference: reference.start))
 
 
-def surplus(text: str, references: Iterable[Reference], limit: int) -> set[Reference]:
-    """The paths behind the first `limit` spellings. Quoted ones count first, missing ones too."""
+def surplus(text: str, references: Iterable[Reference], limit: int) -> set[int]:
+    """Where the paths past the first `limit` spellings start. Quoted ones count first."""
     paths = [reference for reference in references if reference.form is Form.PATH]
     paths.sort(key=lambda reference: text[reference.start + 1] != '"')
     kept = set(list(dict.fromkeys((path.name, path.fragment) for path in paths))[:limit])
-    return {path for path in paths if (path.name, path.fragment) not in kept}
+    return {path.start for path in paths if (path.name, path.fragment) not in kept}
 
 
 def without_quoted_mentions(typed: str) -> str:

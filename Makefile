@@ -1,0 +1,66 @@
+PYTHON ?= python3
+VENV ?= .venv
+RELEASE ?= latest
+REFERENCES ?= 10000
+SEED ?= 1
+
+BIN := $(abspath $(VENV))/bin
+INSTALLED := $(VENV)/.installed
+PEERS := .tools-bench
+EXTENSION := clients/vscode
+EXTENSION_MODULES := $(EXTENSION)/node_modules/.package-lock.json
+TEST_MODULES := tests/node_modules/.installed
+
+# Where .ci/install-editors puts the editors.
+export PATH := $(PATH):$(CURDIR)/.tools/bin
+has = $(shell PATH="$(PATH)" command -v $(1))
+
+.PHONY: demo test lint dist vsix docs bench conformance
+
+demo: $(INSTALLED)
+	cd demo && $(BIN)/atref context
+	cd demo && { $(BIN)/atref check; test $$? = 1; } # The sample has mistakes, so 1 is right.
+
+test: $(INSTALLED) $(if $(call has,npm),$(TEST_MODULES)) $(if $(call has,code-server),vsix)
+	$(BIN)/pytest -n auto $(TESTS)
+
+lint: $(INSTALLED) $(EXTENSION_MODULES)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy --strict
+	cd $(EXTENSION) && npm run --silent lint && npm run --silent check
+
+dist: $(INSTALLED)
+	$(BIN)/python -m build --quiet
+
+vsix: dist $(EXTENSION_MODULES)
+	cd $(EXTENSION) && npm run --silent package
+
+docs: $(INSTALLED)
+	$(BIN)/python -m atref.rules.manual > docs/rules.md
+
+bench: $(INSTALLED) $(PEERS)/.installed
+	cd tests && PATH="$(CURDIR)/$(PEERS)/bin:$$PATH" $(BIN)/python -m benchmarks $(BENCH)
+
+conformance: $(INSTALLED)
+	$(BIN)/python tests/conformance/release.py --release $(RELEASE) \
+		--references $(REFERENCES) --seed $(SEED)
+
+$(INSTALLED): pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	touch $@
+
+$(TEST_MODULES): tests/package.json
+	cd tests && npm install --no-package-lock --ignore-scripts --no-audit --no-fund
+	touch $@
+
+$(EXTENSION_MODULES): $(EXTENSION)/package-lock.json
+	cd $(EXTENSION) && npm ci --no-audit --no-fund
+
+# Without micromamba, fzf and ripgrep have to be on PATH.
+$(PEERS)/.installed:
+	$(if $(call has,micromamba),micromamba create -y -q -p $(CURDIR)/$(PEERS) -c conda-forge fzf ripgrep)
+	$(PYTHON) -m venv $(PEERS)
+	$(PEERS)/bin/python -m pip install --quiet --disable-pip-version-check agnix skillsaw
+	touch $@
