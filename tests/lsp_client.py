@@ -9,6 +9,7 @@ from pathlib import Path
 from urllib.parse import urlparse
 from urllib.request import url2pathname
 
+SERVER = (sys.executable, "-m", "atref", "server", "--stdio")
 PATIENCE = 20
 CURSOR = "‸"
 CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
@@ -33,7 +34,9 @@ def path_of(uri):
 
 
 class Editor:
-    def __init__(self, *folders, cwd=None, encoding="utf-16", options=None, settings=None):
+    def __init__(
+        self, *folders, cwd=None, encoding="utf-16", options=None, settings=None, command=SERVER
+    ):
         self.encoding = encoding
         self.settings = settings
         self.answer = None
@@ -48,7 +51,7 @@ class Editor:
         self._arrival = threading.Condition()
         self._writing = threading.Lock()
         self.process = subprocess.Popen(
-            [sys.executable, "-m", "atref", "server", "--stdio"],
+            command,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,

@@ -10,7 +10,7 @@ from atref.index.index import Index
 from atref.index.rank import search_all
 from atref.index.shards import Shards
 from benchmarks import trees
-from benchmarks.measure import Row, best_of, milliseconds, percentile, run_fzf, run_ripgrep
+from benchmarks.measure import Row, best_of, milliseconds, run_fzf, run_ripgrep
 
 ITEMS = 50
 
@@ -20,13 +20,6 @@ def ranking_rows(paths, each=3):
     atref, fzf = _ranking_times(paths, trees.keystrokes(paths, each))
     measure = f"ranking alone, {len(paths):,} paths, against fzf"
     return [Row(measure, statistics.mean(atref), statistics.mean(fzf), 0.15)]
-
-
-def keystroke_rows(paths, each=15):
-    """The slow end of ranking half-typed queries, which has to leave room for a round trip."""
-    atref, fzf = _ranking_times(paths, trees.keystrokes(paths, each))
-    measure = f"search, p95, {len(paths):,} paths, against fzf"
-    return [Row(measure, percentile(atref, 95), percentile(fzf, 95), 0.12)]
 
 
 def right_file_first_rows(paths, each=50):

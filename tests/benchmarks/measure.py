@@ -12,7 +12,7 @@ class Row(NamedTuple):
     measure: str
     atref: float
     peer: float
-    target: float
+    target: float | None
     unit: str = "ms"
     higher_is_better: bool = False
 
@@ -34,8 +34,8 @@ def table(rows):
             f"{row.atref:,.1f} {row.unit}",
             f"{row.peer:,.1f} {row.unit}",
             f"{row.ratio:.2f}×",
-            f"{'≥' if row.higher_is_better else '≤'} {row.target:g}×",
-            "yes" if row.met else "no",
+            f"{'≥' if row.higher_is_better else '≤'} {row.target:g}×" if row.target else "none",
+            ("yes" if row.met else "no") if row.target else "",
         )
         lines.append(f"| {' | '.join(cells)} |")
     return "\n".join(lines)

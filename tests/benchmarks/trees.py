@@ -7,6 +7,8 @@ import subprocess
 from collections import deque
 from typing import NamedTuple
 
+from workspaces import write
+
 WORDS = """
 account action adapter admin agent alert analytics anchor animation api archive article asset audit
 auth avatar backup badge balance banner batch billing board bookmark branch bridge browser bucket
@@ -95,12 +97,42 @@ def write_tree(root, count=100_000, seed=0):
         if rng.random() < 0.02:
             ignored = f"{folder}/{rng.choice(IGNORED_FOLDERS)}"
             files.update((f"{ignored}/{_file_name(rng)}", "") for _ in range(30))
-    for folder in {os.path.dirname(path) for path in files}:
-        os.makedirs(os.path.join(root, folder), exist_ok=True)
-    for path, text in files.items():
-        with open(os.path.join(root, path), "w", encoding="utf-8") as file:
-            file.write(text)
+    write(root, files)
     subprocess.run(["git", "init", "--quiet", root], check=True)
+
+
+def write_small_project(root):
+    """A usual set of Claude Code's files, among 200 others."""
+    docs = [f"docs/{word}.md" for word in WORDS[:8]]
+    files = dict.fromkeys(path_list(200), "") | {path: memory_text(40, []) for path in docs}
+    files["CLAUDE.md"] = memory_text(120, docs[:5])
+    header = "---\nname: {}\ndescription: Use this when a change needs it.\n---\n"
+    for word, path in zip(WORDS, docs[5:], strict=False):
+        for name in (f"commands/{word}.md", f"skills/{word}/SKILL.md", f"agents/{word}.md"):
+            files[f".claude/{name}"] = header.format(word) + memory_text(30, [path])
+    files[".claude/settings.json"] = {"permissions": {"deny": ["Read(.env)"]}}
+    write(root, files)
+    subprocess.run(["git", "init", "--quiet", root], check=True)
+
+
+def memory_text(lines, imports, seed=0):
+    """Headings, paragraphs, lists and code, with the imports spread evenly."""
+    rng = random.Random(seed)
+
+    def sentence():
+        words = rng.sample(WORDS, rng.randint(6, 12))
+        words[2] = rng.choice(("{}", "{}", "`{}`", "**{}**")).format(words[2])
+        return " ".join(words).capitalize() + "."
+
+    rows = []
+    while len(rows) < lines:
+        rows += [f"## {rng.choice(WORDS).title()}", "", sentence(), sentence(), ""]
+        rows += [f"- {sentence()}" for _ in range(rng.randint(2, 6))] + [""]
+        rows += ["```sh", f"make {rng.choice(WORDS)}", "```", ""] * (rng.random() < 0.3)
+    prose = [number for number, row in enumerate(rows[:lines]) if row.endswith(".")]
+    for count, path in enumerate(imports):
+        rows[prose[count * len(prose) // len(imports)]] += f" See @{path} first."
+    return "\n".join(rows[:lines]) + "\n"
 
 
 def queries(paths, each, seed=0):

@@ -59,6 +59,12 @@ def test_leaves_what_is_not_certain_or_not_safe(project, atref, check, files):
     assert check() == before != []
 
 
+def test_leaves_a_range_past_the_end_of_the_file(project, atref):
+    write(project, {"a.prompt": "@a.md#9 and @a.md#L7-L8\n", "a.md": "one\ntwo\n"})
+    run = atref("check", "--fix")
+    assert (run.out.count("The file has 2 lines."), run.err) == (2, "")
+
+
 def test_never_writes_outside_the_folder(project, home, tmp_path, atref):
     touch(tmp_path, "a.md", "outside/a.md", "home/.claude/a.md")
     others = [tmp_path / "CLAUDE.md", tmp_path / "outside/CLAUDE.md", home / ".claude/CLAUDE.md"]

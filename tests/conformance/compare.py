@@ -46,10 +46,15 @@ def in_process(args: list[str], cwd: Path, env: dict[str, str]) -> tuple[int, st
         return main(args), output.getvalue(), errors.getvalue()
 
 
+def folder_flags(case: scenario.Case, root: Path) -> list[str]:
+    """Of Claude Code's flags, atref takes only `--add-dir`."""
+    return scenario.arguments(case, root) if "--add-dir" in case.get("args", []) else []
+
+
 def ask(program: Program, case: scenario.Case, root: Path, *args: str) -> Any:
     """Run one command in the case's start folder and parse what it prints."""
     cwd, env = scenario.start_folder(case, root), scenario.environment(case, root)
-    flags = scenario.arguments(case, root) if "--add-dir" in case.get("args", []) else []
+    flags = folder_flags(case, root)
     if case.get("terminal"):
         program(["trust", "--yes"], cwd, env)
         flags = [*flags, "--mcp"]

@@ -8,6 +8,7 @@ import threading
 import unicodedata
 
 import pytest
+from watchdog.observers.polling import PollingObserver
 
 from atref.files import notify, watch
 from atref.index import live, shards, tree
@@ -213,6 +214,8 @@ def test_a_live_index_equals_a_fresh_one(
     monkeypatch.setattr(shards, "SHARD_SIZE", 8)
     if watching == "tree":
         monkeypatch.setattr(notify, "SystemNotifier", notify.TreeNotifier)
+        # On Linux watchdog only imitates a recursive watch, and that can lose a moved folder.
+        monkeypatch.setattr(notify, "Observer", lambda: PollingObserver(timeout=0.02))
     elif watching == "past the limit":
         limit_watches(monkeypatch, 3)
         monkeypatch.setattr(watch, "MAX_POLLED_FOLDERS", 0)

@@ -11,7 +11,7 @@ from atref.cli.reported import shown_path
 from atref.cli.selection import Selection
 from atref.cli.terminal import CannotRun, complain, styled
 from atref.files.disk import Disk
-from atref.files.save import NotSaved, has_bom, replace_text
+from atref.files.save import NotSaved, replace_text
 from atref.model.documents import Document
 from atref.model.options import OPTIONS_FILE
 from atref.model.world import World
@@ -83,7 +83,7 @@ def _refuse_broken_options(world: World, document: Document) -> None:
 
 
 def _diff(real: str, change: _Change) -> Iterator[str]:
-    bom, path = "\ufeff" * has_bom(real), visible(shown_path(real))
+    bom, path = "\ufeff" * Disk().has_bom(real), visible(shown_path(real))
     old, new = (_LINE.findall(bom + text) for text in (change.old, change.new))
     for line in difflib.unified_diff(old, new, f"a/{path}", f"b/{path}"):
         content = line.removesuffix("\n")

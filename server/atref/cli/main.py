@@ -14,7 +14,7 @@ _INTERRUPTED = 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    arguments = _parser().parse_args(argv)
+    arguments = parse_arguments(argv)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="surrogateescape", newline="\n")
@@ -36,7 +36,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     return CANNOT_RUN
 
 
-def _parser() -> argparse.ArgumentParser:
+def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="atref", description="Tells what Claude Code loads from @ references, and why not."
     )
@@ -79,4 +79,4 @@ def _parser() -> argparse.ArgumentParser:
     command("rule", "explain a rule, or list them all").add_argument("name", nargs="?")
     server = command("server", "speak LSP on standard input and output")
     flag(server, "--stdio", "accepted for the editors that pass it")
-    return parser
+    return parser.parse_args(argv)

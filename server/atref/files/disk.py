@@ -1,5 +1,6 @@
 """One consistent look at the disk, with open buffers laid over it."""
 
+import codecs
 import os
 import stat
 import time
@@ -78,6 +79,11 @@ class Disk:
         if entry.kind is not Kind.FILE:
             return None
         return _text((entry.real, limit), entry)
+
+    def has_bom(self, path: str) -> bool:
+        """Of the saved file, as editors leave the mark out of a buffer and keep it on saving."""
+        size = len(codecs.BOM_UTF8)
+        return self._look(path, _MAX_LINKS).size >= size and self.saved_text(path, size) == ""
 
     def digest(self, path: str, parse: Callable[[str], T], limit: int) -> T | None:
         """`parse` of a saved file of up to `limit` bytes, without keeping the text in memory."""

@@ -1,19 +1,15 @@
 """Replacing a file's text all at once, or not at all."""
 
-import codecs
 import os
 import stat
 import tempfile
 from contextlib import suppress
 
+from atref.files.disk import Disk
+
 
 class NotSaved(Exception):
     """The message says why, and the file is as it was."""
-
-
-def has_bom(path: str) -> bool:
-    with open(path, "rb") as file:
-        return file.read(len(codecs.BOM_UTF8)) == codecs.BOM_UTF8
 
 
 def replace_text(real: str, old: str, new: str) -> None:
@@ -24,7 +20,7 @@ def replace_text(real: str, old: str, new: str) -> None:
             raise NotSaved("it is read-only")
         if status.st_nlink > 1:
             raise NotSaved("it has hard links, which a safe write would cut")
-        encoding = "utf-8-sig" if has_bom(real) else "utf-8"
+        encoding = "utf-8-sig" if Disk().has_bom(real) else "utf-8"
         _swap(real, status, old.encode(encoding), new.encode(encoding))
     except OSError as error:
         raise NotSaved(error.strerror or str(error)) from error

@@ -44,9 +44,11 @@ def selected_lines(disk: Disk, path: str, reference: Reference) -> tuple[int, in
     """Without its `L`, a range counts only if the file has its first line."""
     if reference.lines is None or reference.fragment.startswith("#L"):
         return reference.lines
-    text = disk.text(path, facts.MAX_MENTION_BYTES) or ""
-    count = text.count("\n") + (not text.endswith("\n"))
-    return reference.lines if reference.lines[0] <= count else None
+    return reference.lines if reference.lines[0] <= line_count(disk, path) else None
+
+
+def line_count(disk: Disk, path: str) -> int:
+    return (disk.text(path, facts.MAX_MENTION_BYTES) or "").removesuffix("\n").count("\n") + 1
 
 
 def _fits_its_name(disk: Disk, path: str) -> bool:

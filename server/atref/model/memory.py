@@ -18,7 +18,7 @@ from atref.claude.project import Project
 from atref.files.disk import Kind
 from atref.files.paths import ancestors, extension, is_within, relative
 from atref.model.outcome import Link, Loaded, Reason, Skipped
-from atref.model.parsed import Parsed, parsed
+from atref.model.parsed import Parsed, parsed_memory
 
 _HEAD_BYTES = 256
 _NOT_A_FILE = {
@@ -92,7 +92,7 @@ class Memory:
     def follow(self, path: str, root: Candidate, parent: MemoryFile | None = None) -> MemoryFile:
         disk = self.project.disk
         real = disk.real(path)
-        file = MemoryFile(path, real, parsed(real, disk.text(path) or ""), root, parent)
+        file = MemoryFile(path, real, parsed_memory(disk, real), root, parent)
         self.files[real] = file
         folder = os.path.dirname(real)
         for reference in file.parsed.imports.references:
@@ -143,7 +143,7 @@ class Memory:
             return Skipped(Reason.UNREADABLE, path)
         if head[:_HEAD_BYTES].lstrip()[:1] not in "<-\ufeff":
             return None
-        is_blank = parsed(real, self.project.disk.text(path) or "").is_blank
+        is_blank = parsed_memory(self.project.disk, real).is_blank
         return Skipped(Reason.EMPTY, path) if is_blank else None
 
     def along_with(self, path: str) -> list[MemoryFile]:

@@ -4,17 +4,25 @@ from functools import cached_property
 
 from atref.claude.memory_files import path_patterns
 from atref.files.cache import keep_latest
+from atref.files.disk import Disk
 from atref.syntax import imports, mentions
-from atref.syntax.reference import Scan
+from atref.syntax.reference import Reference, Scan
 
 
 class Parsed:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, has_bom: bool) -> None:
         self.text = text
+        self._has_bom = has_bom
 
     @cached_property
     def imports(self) -> Scan:
-        return imports.scan_imports(self.text)
+        return imports.scan_imports(self.text, self._has_bom)
+
+    @cached_property
+    def lost_to_bom(self) -> dict[int, Reference]:
+        """The imports that only a byte order mark hides, by the offset of their `@`."""
+        without = imports.scan_imports(self.text).references if self._has_bom else ()
+        return {each.start: each for each in set(without).difference(self.imports.references)}
 
     @cached_property
     def mentions(self) -> Scan:
@@ -22,11 +30,11 @@ class Parsed:
 
     @cached_property
     def is_blank(self) -> bool:
-        return imports.is_blank(self.text)
+        return imports.is_blank(self.text, self._has_bom)
 
     @cached_property
     def sent_as_memory(self) -> str:
-        return imports.sent_text(self.text)
+        return imports.sent_text(self.text, self._has_bom)
 
     @cached_property
     def tokens_as_memory(self) -> int:
@@ -37,9 +45,17 @@ class Parsed:
         return path_patterns(self.text)
 
 
+def parsed(path: str, text: str) -> Parsed:
+    return _parsed(path, (text, False))
+
+
+def parsed_memory(disk: Disk, real: str) -> Parsed:
+    return _parsed(real, (disk.text(real) or "", disk.has_bom(real)))
+
+
 @keep_latest(4096)
-def parsed(_path: str, text: str) -> Parsed:
-    return Parsed(text)
+def _parsed(_path: str, content: tuple[str, bool]) -> Parsed:
+    return Parsed(*content)
 
 
 def estimate_tokens(text: str) -> int:

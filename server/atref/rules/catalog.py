@@ -91,7 +91,8 @@ HIDDEN_BY_MARKDOWN = _rule(
     "Claude Code parses memory files as Markdown. It skips HTML blocks, link targets and all"
     " that follows an unclosed fence or comment, and emphasis splits a path such as"
     " `__init__.py`. Blank lines end an HTML block, and a list item keeps a path whole. In a"
-    " typed prompt only a line that starts with `>` hides a mention.",
+    " typed prompt only a line that starts with `>` hides a mention. A byte order mark makes"
+    " the first line plain text, which can change how all that follows is read.",
     {"CLAUDE.md": "<rules>\n@docs/api.md\n</rules>\n", "docs/api.md": _TEXT},
 )
 UNINTENDED_LOAD = _rule(
@@ -115,7 +116,7 @@ UNSUPPORTED_TYPE = _rule(
     "Claude Code skips files with this extension.",
     "Imports take a fixed list of extensions, or none; `.mdc`, `.mdx`, `.prisma`, `.tf` and"
     " `.jsonc` are not on it. Only the name counts, so a link that ends in `.md` loads. Mentions"
-    " take all but binary extensions.",
+    " take all but binary extensions, and a picture, PDF or notebook must really be one.",
     {"CLAUDE.md": "@.cursor/rules/style.mdc\n", ".cursor/rules/style.mdc": _TEXT},
 )
 OUT_OF_SCOPE = _rule(
@@ -157,8 +158,8 @@ TOO_LARGE = _rule(
     "error",
     "The file is past a size limit.",
     "An import may have 4 MiB. A mention may have 256 KB; past about 25,000 tokens it is cut to"
-    " 2,000 lines or left out, unless a range is given. The rule also tells when a file is past"
-    " one of atref's own limits and was not checked.",
+    " 2,000 lines or left out, unless a range is given. A prompt takes 100 different mentions."
+    " The rule also tells when a file is past one of atref's own limits and was not checked.",
     {"review.prompt.md": "Read @build.log\n", "build.log": Repeated("one line of a log\n", 20_000)},
 )
 EMPTY_TARGET = _rule(
@@ -300,9 +301,9 @@ INVALID_CONFIG = _rule(
     "invalid-config",
     "error",
     "A mistake voids a config file or one of its entries.",
-    "JSON is strict. In a settings file a comment, a trailing comma or a wrong type for a known"
-    " key voids the whole file, deny rules included. The rule also covers `.atref.toml` and"
-    " ignore comments.",
+    "JSON is strict. In a settings file a comment, a trailing comma, a wrong type or word for"
+    " a known key, or a malformed `PreToolUse` hook voids the whole file, deny rules included."
+    " The rule also covers `.atref.toml` and ignore comments.",
     {_SETTINGS: '{"permissions": {"deny": ["Read(.env)",]}}\n'},
 )
 INEFFECTIVE_DENY = _rule(

@@ -10,8 +10,10 @@ from atref.model.explain import explain
 from atref.model.outcome import Reason, Skipped
 from atref.rules import catalog, path_fixes
 from atref.rules.catalog import Rule
-from atref.rules.finding import NOT_LOADED, FileFinder, Finding, Fix
+from atref.rules.finding import NOT_LOADED, FileFinder, Finding, Fix, ready
 from atref.rules.intent import Intent, Match
+from atref.syntax.edits import Edit
+from atref.syntax.lines import newline_of
 from atref.syntax.quoting import code
 from atref.syntax.readings import Reading, Slip
 from atref.syntax.reference import Cover
@@ -82,6 +84,20 @@ def near_miss(document: TextDocument, intent: Intent, cover: Cover | None) -> Fi
     rule, cause = _cause(document, intent)
     message = f"{NOT_LOADED}{cause} {_advice(document, reading, target)}"
     return Finding(rule, *span, message, fixes, target=target)
+
+
+def lost_to_bom(document: MemoryDocument, sign: int) -> Finding | None:
+    reference = document.file.parsed.lost_to_bom.get(sign)
+    target = reference and document.locate(reference.name)
+    if not (reference and target and document.project.disk.is_file(target)):
+        return None
+    message = (
+        f"{NOT_LOADED}the file's byte order mark changes how Claude Code reads its Markdown."
+        " Save it as UTF-8 without one."
+    )
+    fix = Fix("Start the file with blank lines", (Edit(0, 0, newline_of(document.text) * 2),))
+    span = sign, reference.end
+    return Finding(catalog.HIDDEN_BY_MARKDOWN, *span, message, ready(fix), target=target)
 
 
 def _cause(document: TextDocument, intent: Intent) -> tuple[Rule, str]:

@@ -9,7 +9,7 @@ from atref.model.outcome import Link, Loaded, Reason, Skipped
 from atref.rules import catalog, names, prose, targets
 from atref.rules.finding import Finding
 from atref.rules.intent import Intent, Match, intent_at
-from atref.rules.near_misses import near_miss
+from atref.rules.near_misses import lost_to_bom, near_miss
 from atref.syntax.quoting import code, counted
 from atref.syntax.readings import SIGN
 from atref.syntax.reference import Cover, Form
@@ -72,6 +72,9 @@ def _findings_at(
             yield from targets.catches(
                 document, link.reference, link.outcome, cover if is_prose else None
             )
+        return
+    if isinstance(document, MemoryDocument) and (finding := lost_to_bom(document, sign)):
+        yield finding
         return
     if is_example:
         return

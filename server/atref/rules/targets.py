@@ -7,6 +7,7 @@ from atref.claude.facts import LINES_KEPT_OF_LONG_FILE
 from atref.claude.memory_files import Origin
 from atref.claude.sensitive import is_sensitive
 from atref.files.ignore import is_git_ignored
+from atref.model.attachments import line_count
 from atref.model.documents import MemoryDocument, PromptDocument, TextDocument
 from atref.model.explain import explain
 from atref.model.outcome import Loaded, Reason, Skipped
@@ -114,8 +115,7 @@ def _mention_catches(
         )
         yield Finding(catalog.TOO_LARGE, *span, message)
     elif loaded.lines:
-        total = (project.disk.text(loaded.path) or "").removesuffix("\n").count("\n") + 1
-        if loaded.lines[0] > total:
+        if loaded.lines[0] > (total := line_count(project.disk, loaded.path)):
             message = f"The range selects nothing, as the file has {counted(total, 'line')}."
             yield Finding(catalog.IGNORED_RANGE, *span, message)
     else:
@@ -131,8 +131,11 @@ def _ignored_fragment(
         return
     message = f"{code(fragment)} selects nothing, so all of it attaches."
     fix = None
-    if (numbers := _NUMBERS.fullmatch(fragment)) and not loaded.is_folder:
-        lines = sorted(max(int(number), 1) for number in numbers.groups() if number)
+    numbers = None if loaded.is_folder else _NUMBERS.fullmatch(fragment)
+    lines = sorted(max(int(each), 1) for each in numbers.groups() if each) if numbers else []
+    if lines and lines[0] > (total := line_count(document.project.disk, loaded.path)):
+        message += f" The file has {counted(total, 'line')}."
+    elif lines:
         new = "@" + document.spell(f"{reference.name}#L" + "-".join(map(str, lines)))
         message += f" Write {code(new)}."
         fix = Fix(f"Write {code(new)}", (Edit(reference.start, end, new),), is_safe=True)

@@ -13,10 +13,10 @@ _FORGIVEN = ".,:;?!)]}"
 _CONTENT = re.compile(rf"[^{SPACE}]")
 
 
-def scan_imports(text: str) -> Scan:
+def scan_imports(text: str, has_bom: bool = False) -> Scan:
     if "@" not in text and "＠" not in text:
         return Scan()
-    layout = markdown.layout(text)
+    layout = markdown.layout(text, has_bom)
     found = (reference for run in layout.searched for reference in _imports_in(*run))
     return Scan(tuple(dict.fromkeys(found)), tuple(layout.regions))
 
@@ -37,19 +37,19 @@ def spell_import(path: str) -> str:
     return (path if _TAKEN_START.match(path) else f"./{path}").replace(" ", "\\ ")
 
 
-def sent_text(text: str) -> str:
+def sent_text(text: str, has_bom: bool) -> str:
     """A memory file as Claude gets it: without front matter and comments that open a line."""
     cuts = [(0, front_matter.split(text)[1])]
     if "<!--" in text:
-        cuts += markdown.layout(text).stripped
+        cuts += markdown.layout(text, has_bom).stripped
     return apply_edits(text, (Edit(start, end, "") for start, end in cuts))
 
 
-def is_blank(text: str) -> bool:
+def is_blank(text: str, has_bom: bool) -> bool:
     """Whether nothing of the text would be sent."""
     first = _CONTENT.search(text, front_matter.split(text)[1])
     if first and text.startswith("<!--", first.start()):
-        first = _CONTENT.search(sent_text(text))
+        first = _CONTENT.search(sent_text(text, has_bom))
     return first is None
 
 

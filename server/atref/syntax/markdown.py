@@ -27,12 +27,16 @@ class Layout(NamedTuple):
     """Comments that are cut before the text is sent."""
 
 
-def layout(text: str) -> Layout:
+def layout(text: str, has_bom: bool = False) -> Layout:
+    """`has_bom` says that the file starts with a byte order mark, which the text need not."""
     body = front_matter.split(text)[1]
-    reader = _Reader(text)
+    reader, lines = _Reader(text), _lines(text, body)
     if body > 1:
         reader.layout.regions.append(Region(0, body, Cover.FRONT_MATTER))
-    leaves = list(reader.leaves(blocks(_lines(text, body)), 0))
+    elif has_bom or body:
+        # Claude Code keeps the mark, so the first line opens no heading, list, fence or comment.
+        lines[0] = ("\ufeff" + lines[0][0], lines[0][1])
+    leaves = list(reader.leaves(blocks(lines), 0))
     labels = {fold_label(label_of(leaf)) for leaf, _ in leaves if leaf.kind is Kind.DEFINITION}
     for leaf, depth in leaves:
         reader.read(leaf, labels, is_nested=depth > 0)

@@ -8,9 +8,8 @@ from atref.syntax.reference import SPACE, Form, Grammar, Reference, Scan
 
 _BEFORE = rf"(?<![^{SPACE}。、？！])"
 # A quote that looks like the start of another quotation closes nothing.
-_IN_QUOTES = re.compile(
-    rf'@("[^"]++(?:(?<![{SPACE}@(\[{{:=])"|"(?![^{SPACE}.,;:!?)\]}}。、？！][^"]*+")))'
-)
+_STARTS_QUOTATION = rf'(?:[^{SPACE}.,;:!?)\]}}。、？！]|\.(?![{SPACE}]))[^"]*+"'
+_IN_QUOTES = re.compile(rf'@("[^"]++(?:(?<![{SPACE}@(\[{{:=])"|"(?!{_STARTS_QUOTATION})))')
 _QUOTED = re.compile(rf'{_BEFORE}@"([^"]+)"')
 _QUOTED_AGENT = re.compile(rf'{_BEFORE}@"([^"]+) \(agent\)"')
 _BARE = re.compile(rf"{_BEFORE}@([^{SPACE}]+)")

@@ -1,0 +1,78 @@
+"""How the time and memory of `atref check` grow when an awkward input is ten times as large."""
+
+import contextlib
+import io
+import itertools
+import tracemalloc
+
+from atref.cli.main import main
+from benchmarks import trees
+from benchmarks.measure import milliseconds
+from workspaces import write
+
+_numbers = itertools.count()
+
+
+def _imports(count):
+    paths = [f"docs/{number}.md" for number in range(count)]
+    return dict.fromkeys(paths, "Text.\n") | {"CLAUDE.md": trees.memory_text(count * 10, paths)}
+
+
+def _dense_graph(imports):
+    names = ["CLAUDE.md", *(f"{number}.md" for number in range(1, round(imports**0.5)))]
+    return dict.fromkeys(names, "".join(f"@{name}\n" for name in names))
+
+
+def _deep_lists(count):
+    lines = "".join(f"{'  ' * depth}- item @a.md\n" for depth in range(20))
+    return {"CLAUDE.md": lines * count, "a.md": "Text.\n"}
+
+
+def _repeated(name, piece):
+    return lambda size: {name: "@a.md " + piece * (size // len(piece)), "a.md": "Text.\n"}
+
+
+# The description, the files for a size, and the larger of the two sizes.
+INPUTS = [
+    ("20,000 lines with 2,000 imports", _imports, 2000),
+    ("2,000 broken imports", lambda n: {"CLAUDE.md": _imports(n)["CLAUDE.md"]}, 2000),
+    ("100 files that each import all", _dense_graph, 10_000),
+    ("400 lists, 20 deep", _deep_lists, 400),
+    ("one list, 1 MB deep", lambda n: {"CLAUDE.md": "- " * n + "@a.md"}, 500_000),
+    ("a 1 MB line of `@`", _repeated("CLAUDE.md", "@"), 10**6),
+    ("a 1 MB line of `@`, in a prompt", _repeated("a.prompt", "@"), 10**6),
+    ("a 1 MB line of `@a `, which is refused", _repeated("CLAUDE.md", "@a "), 10**6),
+    ('a 1 MB line of `@"`, in a prompt, which is refused', _repeated("a.prompt", ' @"'), 10**6),
+    ("a 1 MB line of `*[<_`", _repeated("CLAUDE.md", "*[<_"), 10**6),
+    ("a 1 MB line of `[`, in settings", _repeated(".claude/settings.json", "["), 10**6),
+]
+
+
+def growth_table(scratch):
+    lines = ["| input | time | against a tenth | peak memory | against a tenth |"]
+    lines.append("| --- " * 5 + "|")
+    for description, files, size in INPUTS:
+        time, memory = zip(*(_cost(scratch, files(n)) for n in (size // 10, size)), strict=True)
+        lines.append(
+            f"| {description} | {time[1]:,.0f} ms | {time[1] / time[0]:.1f}× "
+            f"| {memory[1] / 2**20:,.0f} MiB | {memory[1] / memory[0]:.1f}× |"
+        )
+    return "\n".join(lines)
+
+
+def _cost(scratch, files):
+    """Each run has a folder of its own, so that no cache helps."""
+    folders = [scratch / f"growth-{next(_numbers)}" for _ in range(4)]
+    for folder in folders:
+        write(folder, files)
+    time = min(milliseconds(_check, folder) for folder in folders[1:])
+    tracemalloc.start()
+    _check(folders[0])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return time, peak
+
+
+def _check(folder):
+    with contextlib.redirect_stdout(io.StringIO()):
+        assert main(["check", "--format", "json", str(folder)]) in (0, 1)

@@ -1,0 +1,62 @@
+"""Cases as they stand after a quick fix, to ask the real program whether the fix works."""
+
+import re
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import compare
+import scenario
+
+from atref.cli.main import parse_arguments
+from atref.cli.selection import Selection
+from atref.cli.surroundings import setup_from
+from atref.files.walk import find_files
+from atref.model.world import World
+from atref.rules.catalog import IGNORED_RANGE
+from atref.rules.check import check
+from atref.syntax.edits import apply_edits
+from atref.syntax.mentions import MENTIONS
+
+
+def fixed_cases(case: scenario.Case) -> Iterator[scenario.Case]:
+    """One for the first fix of each reference that does not load."""
+    if case.get("terminal"):
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        root = Path(folder).resolve()
+        cwd = scenario.build(case, root)
+        prompt = root / compare.PROMPT_FILE
+        prompt.write_bytes(scenario.content(case.get("prompt", ""), root))
+        with compare.surroundings(cwd, scenario.environment(case, root)):
+            mended = list(_mend(case, root, str(cwd), str(prompt)))
+    for kind, name, text in mended:
+        change = (
+            {"prompt": text} if name == prompt.name else {"files": case["files"] | {name: text}}
+        )
+        kept = {key: value for key, value in case.items() if key not in ("expect", "observed")}
+        yield kept | change | {"kind": kind, "before": case["observed"]}
+
+
+def _mend(case: scenario.Case, root: Path, cwd: str, prompt: str) -> Iterator[tuple[str, str, str]]:
+    def find(folder: str, name: str) -> list[str]:
+        return list(find_files(folder, name.__eq__))
+
+    arguments = parse_arguments(["check", *compare.folder_flags(case, root)])
+    with setup_from(arguments, [cwd]) as setup:
+        world = World(setup)
+        for document in Selection(setup, [cwd], [prompt], with_personal=True).documents(world):
+            name = Path(document.path).relative_to(root).as_posix()
+            for finding in check(world, document):
+                fix = next(iter(finding.fixes(find)), None)
+                is_range = finding.rule is IGNORED_RANGE and document.grammar is MENTIONS
+                if fix and (finding.is_failure or is_range):
+                    text = apply_edits(document.text, fix.edits).replace(str(root), "{root}")
+                    text = "\ufeff" * world.disk.has_bom(document.path) + text
+                    title = re.sub(r"`.*`|\d+ files?", "…", fix.title)
+                    yield f"{document.grammar.noun}, {finding.rule.name}: {title}", name, text
+
+
+def has_worked(fixed: scenario.Case) -> bool:
+    """Whether something loads that did not before."""
+    return bool(compare.observed(fixed) - compare.observed({"observed": fixed["before"]}))
