@@ -44,7 +44,11 @@ INPUTS = [
     ("a 1 MB line of `@a `, which is refused", _repeated("CLAUDE.md", "@a "), 10**6),
     ('a 1 MB line of `@"`, in a prompt, which is refused', _repeated("a.prompt", ' @"'), 10**6),
     ("a 1 MB line of `*[<_`", _repeated("CLAUDE.md", "*[<_"), 10**6),
-    ("a 1 MB line of `[`, in settings", _repeated(".claude/settings.json", "["), 10**6),
+    (
+        "a 1 MB line of `[`, in settings, which is refused",
+        _repeated(".claude/settings.json", "["),
+        10**6,
+    ),
 ]
 
 

@@ -1,6 +1,7 @@
 """The index beside fzf and ripgrep. Each function gives rows for `measure.table`."""
 
 import contextlib
+import gc
 import os
 import statistics
 import subprocess
@@ -44,9 +45,10 @@ def right_file_first_rows(paths, each=50):
     ]
 
 
-def full_index_rows(root, runs=5):
+def full_index_rows(root, runs=9):
     """From asking for an index of `root` until it is complete and searchable."""
     atref, ripgrep = [], []
+    gc.freeze()  # As the server does. The benchmark's own lists are not the index's cost.
     for _ in range(runs):
         ripgrep.append(milliseconds(run_ripgrep, root))
         with contextlib.closing(Index(lambda paths: None, lambda root, count, done: None)) as index:

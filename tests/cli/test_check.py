@@ -90,6 +90,22 @@ def test_a_file_cannot_steer_the_terminal(project, atref):
         assert not set(atref(*command).out) & set("\x1b\x07\u202e")
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("CLAUDE.md", "@a " * 10_001, "Not checked: atref checks up to 10,000 `@` signs"),
+        ("a.prompt", '@"a" ' * 50_000, "Not checked: atref checks up to 10,000 `@` signs"),
+        ("a.prompt", "a" * (4 * 2**20 + 1), "Not checked: atref checks files of up to 4 MiB"),
+        (".claude/settings.json", "[" * 10**6, "JSON that is nested too deeply"),
+    ],
+    ids=["imports", "mentions", "bytes", "nesting"],
+)
+def test_input_past_a_limit_is_refused(project, check, name, text, message):
+    write(project, {name: text})
+    [finding] = check()
+    assert finding["message"].startswith(message)
+
+
 def test_exit_codes(project, atref):
     write(project, {"a.prompt.md": "@gone.md"})
     assert (atref("check").status, atref("check", "--strict").status) == (0, 1)

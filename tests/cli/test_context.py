@@ -46,6 +46,11 @@ def test_json_is_an_object_of_lists(project, atref):
     assert all(isinstance(value, list) for value in context.values())
 
 
+def test_says_when_a_file_has_too_many_references_to_follow(project, atref):
+    write(project, {"CLAUDE.md": "@a " * 30_000})
+    assert "Not checked: atref checks up to 10,000" in atref("context").out
+
+
 def test_refuses_a_prompt_file_that_is_not_text(project, atref):
     write(project, {"a.prompt": "@a.md".encode("utf-16")})
     assert atref("context", "--prompt-file", "a.prompt").status == 2

@@ -8,7 +8,7 @@ import pytest
 from workspaces import touch, write
 
 PIECES = [
-    *"@ @ @ ＠ @a.md @gone.md @./ @設計.md a.md #L2 :3 \\ \\\\ \" ' ` ``` * ** _ __ ~/ .. /".split(),
+    *"@ @ ＠ @a.md @gone.md @./ @設計.md a.md #L2 :3 \\ \\\\ \" ' ` ``` * ** _ __ ~/ .. /".split(),
     *"[ ] ( ) ]( ![ < > <!-- --> <div> </div> --- === # - 1. | { } , : ${HOME} $1".split(),
     *'"permissions" "deny" "addDirs" "additionalDirectories" "Read(/x)" "hooks" null //'.split(),
     *[" ", " ", " ", "    ", "\t", "\n", "\n", "\n\n", "\r\n", "\r", "- ", "> ", "。", "\u3000"],

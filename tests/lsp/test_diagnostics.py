@@ -94,6 +94,17 @@ def test_an_open_file_that_only_nested_memory_imports_is_checked(project, start_
     editor.expect(project / "docs/a.md", "missing-target")
 
 
+def test_follows_thousands_of_changes_at_once(project, tmp_path, start_editor):
+    write(project, {"CLAUDE.md": "@new/7.md\n"})
+    editor = start_editor(project)
+    editor.expect(project / "CLAUDE.md", "missing-target")
+    touch(tmp_path / "new", *(f"{number}.md" for number in range(2000)))
+    write(tmp_path / "new", {"CLAUDE.md": "@gone.md\n"})
+    (tmp_path / "new").rename(project / "new")
+    editor.expect(project / "CLAUDE.md")
+    editor.expect(project / "new/CLAUDE.md", "missing-target")
+
+
 def test_each_workspace_folder_is_a_start_folder(project, tmp_path, editor):
     other = tmp_path.resolve() / "other"
     write(other, {"a.prompt.md": "@docs/a.md", "CLAUDE.md": "@../project/docs/a.md"})

@@ -1,9 +1,22 @@
 """`atref server`."""
 
+import gc
+import sys
 from argparse import Namespace
 
-from atref.lsp.start import serve
+# After each look at the disk, a request waits this long for the indexing thread to let it run.
+_SWITCH_SECONDS = 0.0005
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
 
 
 def run(_arguments: Namespace) -> int:
+    # The imports make many lasting objects, which one collection at the end is enough for.
+    gc.disable()
+    from atref.lsp.start import serve
+
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    gc.enable()
+    sys.setswitchinterval(_SWITCH_SECONDS)
     return serve()

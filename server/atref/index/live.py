@@ -15,7 +15,7 @@ MAX_WATCHED_FOLDERS = 50_000
 # A home folder or a disk is no project: its top is listed, and none of it is watched.
 MAX_BROAD_PATHS = 20_000
 RECHECK_SECONDS = 1.0
-_PUBLISH_SECONDS = 0.1
+_PUBLISH_SECONDS = 0.25
 
 log = logging.getLogger(__name__)
 

@@ -39,19 +39,20 @@ class Texts(Protocol):
 class Ranker:
     """A fixed list of texts, ready to be searched. A folder's text ends in `/`."""
 
-    def __init__(self, items: Texts) -> None:
+    def __init__(self, items: Texts, depths: Sequence[int] = ()) -> None:
+        """`depths` saves counting the folders above each item."""
         self.items = items
         texts = list(items)
         # The matcher breaks ties by position, so position has to mean length.
         order = sorted(range(len(texts)), key=list(map(len, texts)).__getitem__)
-        keys = sorted(texts, key=len)
+        keys = list(map(texts.__getitem__, order))
         self._order = array("I", order)
         self._lengths = array("I", map(len, keys))
         if not all(map(str.isascii, keys)):
             keys = list(map(_key, keys))
         self._texts = frizbee.Haystacks(keys)
         self._names = frizbee.Haystacks([key.removesuffix("/").rpartition("/")[2] for key in keys])
-        depths = [text.count("/", 0, -1) for text in texts]
+        depths = depths or [text.count("/", 0, -1) for text in texts]
         self._shallow_first = array("I", sorted(order, key=depths.__getitem__))
 
     def search(self, query: str, limit: int) -> list[tuple[int, float]]:

@@ -39,11 +39,13 @@ class _Shard:
     def rebuild(self) -> None:
         folders: list[str] = []
         names: list[str] = []
+        depths: list[int] = []
         for folder, joined in self.names.items():
             names += joined.split("\0")
             folders += [folder] * (len(names) - len(folders))
+            depths += [folder.count("/")] * (len(names) - len(depths))
         parts = [slice(start, start + SHARD_SIZE) for start in range(0, len(names), SHARD_SIZE)]
-        self.rankers = [Ranker(_Paths(folders[part], names[part])) for part in parts]
+        self.rankers = [Ranker(_Paths(folders[part], names[part]), depths[part]) for part in parts]
 
 
 class Shards:

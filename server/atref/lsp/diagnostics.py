@@ -27,6 +27,8 @@ DEBOUNCE_SECONDS = 0.075
 _HOLD_SECONDS = 1.2
 _SURVEY_DELAY_SECONDS = 0.3
 _SLICE_SECONDS = 0.005
+# Sifting more would keep requests waiting, while looking at everything again is done in a thread.
+_MAX_SIFTED_CHANGES = 500
 _SEVERITIES = {
     "error": types.DiagnosticSeverity.Error,
     "warning": types.DiagnosticSeverity.Warning,
@@ -75,6 +77,9 @@ class Publisher:
         self.refresh()
 
     def note_changes(self, paths: set[str]) -> None:
+        if len(paths) > _MAX_SIFTED_CHANGES:
+            self.start_over()
+            return
         world, is_touched = World(self._server.setup), False
         for folder, known in list(self._discovered.items()):
             inside = (path for path in paths if path not in known and is_within(path, folder))

@@ -8,6 +8,7 @@ from atref.syntax.edits import Edit, shared_length
 from atref.syntax.quoting import code
 
 NOT_LOADED = "Not loaded: "
+NOT_CHECKED = "Not checked: "
 
 FileFinder = Callable[[str, str], Sequence[str]]
 """From a folder and a base name to the paths of such files below it. Only fixes may ask."""
@@ -41,7 +42,7 @@ class Finding(NamedTuple):
 
     @property
     def is_failure(self) -> bool:
-        return self.message.startswith(NOT_LOADED)
+        return self.message.startswith((NOT_LOADED, NOT_CHECKED))
 
 
 def ready(*fixes: Fix | None) -> Callable[[FileFinder], Iterable[Fix]]:

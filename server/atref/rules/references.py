@@ -7,14 +7,13 @@ from atref.files.paths import ancestors, extension
 from atref.model.documents import MemoryDocument, PromptDocument, TextDocument
 from atref.model.outcome import Link, Loaded, Reason, Skipped
 from atref.rules import catalog, names, prose, targets
-from atref.rules.finding import Finding
+from atref.rules.finding import NOT_CHECKED, Finding
 from atref.rules.intent import Intent, Match, intent_at
 from atref.rules.near_misses import lost_to_bom, near_miss
 from atref.syntax.quoting import code, counted
 from atref.syntax.readings import SIGN
-from atref.syntax.reference import Cover, Form
+from atref.syntax.reference import MAX_SIGNS, Cover, Form
 
-MAX_SIGNS = 10_000
 # Any imported file is searched for imports, but in source code an `@` is hardly meant as one.
 _PROSE_FILES = ("", ".md", ".txt", ".text", ".rst", ".adoc", ".asciidoc", ".org")
 
@@ -25,7 +24,7 @@ def reference_findings(document: TextDocument) -> list[Finding]:
     )
     signs = _signs(document) if is_prose else sorted(document.links_at)[:MAX_SIGNS]
     if len(signs) > MAX_SIGNS:
-        message = f"Not checked: atref checks up to {MAX_SIGNS:,} `@` signs a file."
+        message = f"{NOT_CHECKED}atref checks up to {MAX_SIGNS:,} `@` signs a file."
         return [Finding(catalog.TOO_LARGE, signs[-1], signs[-1] + 1, message, lowered="warning")]
     if document.place.role is Role.SUBAGENT:
         return list(_unexpanded(document, signs))

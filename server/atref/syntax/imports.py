@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from atref.syntax import front_matter, markdown
 from atref.syntax.edits import Edit, apply_edits
-from atref.syntax.reference import SPACE, Grammar, Reference, Scan
+from atref.syntax.reference import MAX_REFERENCES, SPACE, Grammar, Reference, Scan
 
 _IMPORT = re.compile(rf"(?<![^{SPACE}])@((?:[^{SPACE}\\]+|\\ )++)")
 _TAKEN_START = re.compile(r"[A-Za-z0-9._-]|~/|/.")
@@ -18,7 +19,7 @@ def scan_imports(text: str, has_bom: bool = False) -> Scan:
         return Scan()
     layout = markdown.layout(text, has_bom)
     found = (reference for run in layout.searched for reference in _imports_in(*run))
-    return Scan(tuple(dict.fromkeys(found)), tuple(layout.regions))
+    return Scan(tuple(dict.fromkeys(islice(found, MAX_REFERENCES))), tuple(layout.regions))
 
 
 def _imports_in(start: int, run: str) -> Iterator[Reference]:

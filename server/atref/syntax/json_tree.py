@@ -11,6 +11,7 @@ _TOKEN = re.compile(
     r'//[^\r\n]*|/\*.*?(?:\*/|\Z)|"((?:[^"\\\r\n]|\\[^\r\n]?)*+)"?|[{}\[\],:]|[^\s{}\[\],:"]+', re.S
 )
 _WORDS: dict[str, Kind] = {"true": "boolean", "false": "boolean", "null": "null"}
+MAX_NESTING = 1000
 
 
 @dataclass(eq=False)
@@ -68,6 +69,8 @@ def parse(text: str) -> Node:
             parent.children.append(node)
             if word in "[{":
                 stack.append(node)
+            if len(stack) > MAX_NESTING:
+                break
     return document.children[0] if document.children else Node("object", 0, 0)
 
 

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 
 from atref.syntax import markdown
-from atref.syntax.reference import SPACE, Form, Grammar, Reference, Scan
+from atref.syntax.reference import MAX_REFERENCES, SPACE, Form, Grammar, Reference, Scan
 
 _BEFORE = rf"(?<![^{SPACE}。、？！])"
 # A quote that looks like the start of another quotation closes nothing.
@@ -32,8 +33,9 @@ def scan_mentions(text: str) -> Scan:
 def mentions_in(text: str) -> tuple[Reference, ...]:
     # `@"…"` hides each `@` inside, also across lines, and even where it is no mention itself.
     unquoted = _IN_QUOTES.sub(lambda quoted: "@" + quoted[1].replace("@", "_"), text)
-    agents = [*_QUOTED_AGENT.finditer(text), *_AGENT.finditer(unquoted)]
-    found = [*_quoted(text), *_bare(text, unquoted), *map(_agent, agents)]
+    agents = chain(_QUOTED_AGENT.finditer(text), _AGENT.finditer(unquoted))
+    kinds = (_quoted(text), _bare(text, unquoted), map(_agent, agents))
+    found = (reference for kind in kinds for reference in islice(kind, MAX_REFERENCES))
     return tuple(sorted(found, key=lambda reference: reference.start))
 
 

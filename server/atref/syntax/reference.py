@@ -7,6 +7,10 @@ from typing import NamedTuple
 
 # Claude Code's white space is JavaScript's, which has U+FEFF and lacks U+001C-U+001F and U+0085.
 SPACE = "\t\n\v\f\r \xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff"
+MAX_SIGNS = 10_000
+"""A file with more `@` signs is not checked."""
+MAX_REFERENCES = 2 * MAX_SIGNS
+"""Where a scan stops. One `@` can be found twice."""
 
 
 class Form(Enum):
