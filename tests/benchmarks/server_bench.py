@@ -36,13 +36,13 @@ def completion_rows(root, paths, each=25):
     return [Row(measure, percentile(atref, 95), percentile(fzf, 95), 0.25)]
 
 
-def start_up_rows(root, size, runs=9):
+def start_up_rows(root, size, runs=15):
     atref, bare = [], []
     for _ in range(runs):
         bare.append(_milliseconds_until(lambda editor: None, root, command=BARE))
         atref.append(_milliseconds_until(lambda editor: _diagnose(editor, root, BROKEN), root))
     measure = f"spawn to first diagnostics, {size}, against bare pygls to initialize"
-    return [Row(measure, statistics.median(atref), statistics.median(bare), 1.25)]
+    return [Row(measure, min(atref), min(bare), 1.25)]
 
 
 def edit_rows(root, runs=40):

@@ -3,8 +3,9 @@ from contextlib import ExitStack
 
 import pytest
 
-from editors.support import FILES, SERVER_FOLDER, write
+from editors.support import FILES, SERVER_FOLDER
 from editors.vscode import VSCode, install_extension
+from workspaces import write
 
 
 @pytest.fixture

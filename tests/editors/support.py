@@ -1,6 +1,5 @@
 """What the tests of every editor share."""
 
-import json
 import os
 import shutil
 import sys
@@ -10,6 +9,8 @@ from pathlib import Path
 
 import psutil
 import pytest
+
+from workspaces import write
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 SERVER_FOLDER = Path(sys.executable).parent
@@ -37,15 +38,6 @@ WIKI = {
     "command": sys.executable,
     "args": [str(REPOSITORY / "tests/conformance/stub_mcp.py"), "page://onboarding"],
 }
-
-
-def write(folder, files):
-    """A value that is not text is written as JSON."""
-    for name, content in files.items():
-        path = folder / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        text = content if isinstance(content, str) else json.dumps(content)
-        path.write_text(text, encoding="utf-8")
 
 
 def program(name):

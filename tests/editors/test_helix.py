@@ -13,8 +13,8 @@ from editors.support import (
     program,
     until,
     until_shown,
-    write,
 )
+from workspaces import write
 
 
 class Helix:

@@ -18,8 +18,8 @@ from editors.support import (
     until,
     until_equal,
     until_shown,
-    write,
 )
+from workspaces import write
 
 
 @pytest.fixture

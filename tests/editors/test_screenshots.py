@@ -5,8 +5,9 @@ import os
 import pytest
 
 from editors.neovim import INIT
-from editors.support import REPOSITORY, program, until, until_equal, until_shown, write
+from editors.support import REPOSITORY, program, until, until_equal, until_shown
 from editors.vscode import HOVER, STATUS, TREE_ROWS
+from workspaces import write
 
 MEMORY = """# Shop
 

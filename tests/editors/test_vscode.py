@@ -10,9 +10,9 @@ from editors.support import (
     until,
     until_equal,
     until_shown,
-    write,
 )
 from editors.vscode import STATUS, TREE_ROWS
+from workspaces import write
 
 EXPLORER_ROWS = ".explorer-folders-view .monaco-list-row"
 

@@ -20,8 +20,8 @@ from editors.support import (
     until,
     until_equal,
     until_shown,
-    write,
 )
+from workspaces import write
 
 
 @pytest.fixture

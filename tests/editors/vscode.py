@@ -17,8 +17,8 @@ from editors.support import (
     program,
     until,
     until_shown,
-    write,
 )
+from workspaces import write
 
 VSIX = REPOSITORY / "dist/atref.vsix"
 SETTINGS = {

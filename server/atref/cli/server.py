@@ -10,11 +10,10 @@ _ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
 
 
 def run(_arguments: Namespace) -> int:
-    # The imports make many lasting objects, which one collection at the end is enough for.
+    # The imports make many objects, and nearly all of them last.
     gc.disable()
     from atref.lsp.start import serve
 
-    gc.collect()
     gc.freeze()
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     gc.enable()

@@ -11,7 +11,7 @@ from atref.model.explain import explain
 from atref.model.memory import MemoryFile
 from atref.model.outcome import Link, Loaded, LoadedResource, Reason, Unlisted
 from atref.model.world import IMPORTED, World
-from atref.rules.finding import NOT_LOADED
+from atref.rules.finding import NOT_CHECKED, NOT_LOADED
 from atref.rules.references import reference_findings
 from atref.rules.targets import RULE_OF
 from atref.syntax.lines import LineIndex
@@ -95,7 +95,8 @@ def _memory_node(
 
 
 def _failures(document: TextDocument) -> list[tuple[int, Node]]:
-    failures = [finding for finding in reference_findings(document) if finding.is_failure]
+    findings = reference_findings(document)
+    failures = [each for each in findings if each.message.startswith((NOT_LOADED, NOT_CHECKED))]
     lines = LineIndex(document.text if failures else "")
     return [
         (

@@ -42,7 +42,7 @@ class Finding(NamedTuple):
 
     @property
     def is_failure(self) -> bool:
-        return self.message.startswith((NOT_LOADED, NOT_CHECKED))
+        return self.message.startswith(NOT_LOADED)
 
 
 def ready(*fixes: Fix | None) -> Callable[[FileFinder], Iterable[Fix]]:
