@@ -15,7 +15,7 @@ TEST_MODULES := tests/node_modules/.installed
 export PATH := $(PATH):$(CURDIR)/.tools/bin
 has = $(shell PATH="$(PATH)" command -v $(1))
 
-.PHONY: demo test lint dist vsix docs bench conformance
+.PHONY: demo test test-install lint dist vsix docs bench conformance
 
 demo: $(INSTALLED)
 	cd demo && $(BIN)/atref context
@@ -23,6 +23,9 @@ demo: $(INSTALLED)
 
 test: $(INSTALLED) $(if $(call has,npm),$(TEST_MODULES)) $(if $(call has,code-server),vsix)
 	$(BIN)/pytest -n auto $(TESTS)
+
+test-install: dist
+	$(BIN)/pytest -n auto tests/installing
 
 lint: $(INSTALLED) $(EXTENSION_MODULES)
 	$(BIN)/ruff check

@@ -8,6 +8,14 @@ from atref.cli.main import main
 from lsp_client import Editor
 
 
+def pytest_sessionfinish(session):
+    """In CI a missing editor or server is a failure."""
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("CI") and reporter and reporter.stats.get("skipped"):
+        reporter.write_line("\nCI allows no skipped test.")
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """A scratch home for every test, so that none reads or writes the real one."""

@@ -1,0 +1,8 @@
+- id: atref
+  name: atref
+  description: Reports each @ reference that Claude Code will not load.
+  entry: atref check
+  language: python
+  # Deleting or moving any file can break a reference in one that has not changed.
+  pass_filenames: false
+  always_run: true
