@@ -46,7 +46,7 @@ bench: $(INSTALLED) $(PEERS)/.installed
 	cd tests && PATH="$(CURDIR)/$(PEERS)/bin:$$PATH" $(BIN)/python -m benchmarks $(BENCH)
 
 conformance: $(INSTALLED)
-	$(BIN)/python tests/conformance/release.py --release $(RELEASE) \
+	$(BIN)/python -u tests/conformance/release.py --release $(RELEASE) \
 		--references $(REFERENCES) --seed $(SEED)
 
 $(INSTALLED): pyproject.toml

@@ -4,8 +4,11 @@ import json
 
 
 def write(folder, files):
-    """Text, bytes, or a value to save as JSON, by path. A path that ends in `/` is a folder."""
-    for name, content in files.items():
+    """Text, bytes, or a value to save as JSON, by path, or a list of empty files.
+
+    A path that ends in `/` is a folder.
+    """
+    for name, content in (files if isinstance(files, dict) else dict.fromkeys(files, "")).items():
         path = folder / name
         (path if name.endswith("/") else path.parent).mkdir(parents=True, exist_ok=True)
         if not name.endswith("/"):

@@ -106,6 +106,29 @@ def test_input_past_a_limit_is_refused(project, check, name, text, message):
     assert finding["message"].startswith(message)
 
 
+def test_names_are_utf8_in_any_locale(project):
+    write(project, {"CLAUDE.md": "@./設計.md\n", "設計.md": "Text.\n"})
+    locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    command = [sys.executable, "-m", "atref", "check"]
+    output = subprocess.check_output(command, cwd=project, env=os.environ | locale)
+    assert output == b"No findings in 2 files.\n"
+
+
+@pytest.mark.parametrize(
+    ("content", "rule"),
+    [
+        ("@gone.md\n".encode("utf-16"), "unread-file"),
+        ("@gone.md\n".encode("utf-16-le"), "unread-file"),
+        ("日本語\n".encode("shift_jis"), "unread-file"),
+        (b"\xef\xbb\xbf\r\n\r\n@gone.md\r\n", "missing-target"),
+        (b"One stray \0 is only text.\n@gone.md\n", "missing-target"),
+    ],
+)
+def test_files_as_people_save_them(project, check, content, rule):
+    write(project, {"CLAUDE.md": content})
+    assert [finding["rule"] for finding in check()] == [rule]
+
+
 def test_exit_codes(project, atref):
     write(project, {"a.prompt.md": "@gone.md"})
     assert (atref("check").status, atref("check", "--strict").status) == (0, 1)

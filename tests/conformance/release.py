@@ -35,6 +35,7 @@ def install(release: str, folder: Path) -> Path:
 def record(claude: Path, name: str, cases: list[scenario.Case]) -> list[scenario.Case]:
     path = RECORDINGS / name
     scenario.save(path, cases)
+    print(f"Recording {len(cases)} cases in {name}.", file=sys.stderr)
     command = [sys.executable, str(HERE / "record.py"), "--claude", str(claude), str(path)]
     if subprocess.run(command, stdout=subprocess.DEVNULL).returncode:
         raise SystemExit(f"Not all of {name} could be recorded.")
@@ -75,9 +76,9 @@ def fixed_references(claude: Path) -> bool:
     labelled = [case for case in scenario.load(scenario.CASE_FILES) if case.get("expect")]
     mended = [fixed for case in labelled for fixed in fixes.fixed_cases(case)]
     by_kind = defaultdict(list)
-    print("\nFixes after which the reference loads:")
     for case in record(claude, "fixed.json", mended):
         by_kind[case["kind"]].append(case)
+    print("\nFixes after which the reference loads:")
     failed = 0
     for kind, cases in sorted(by_kind.items()):
         names = [case["name"] for case in cases if not fixes.has_worked(case)]

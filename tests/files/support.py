@@ -5,11 +5,12 @@ import os
 import subprocess
 import sys
 import threading
-import time
 
 import pytest
 
 from atref.files import notify
+from waiting import wait_for
+from workspaces import write
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX names and file types")
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs inotify or raw byte names")
@@ -20,14 +21,6 @@ PIECES = [
     *["*", "*", "?", "??", "*.md", "a*", "*b*", "a**b", "[ab]", "[!a]", "[a-c]*", "[[:alpha:]]"],
     *["**", "**", "***", r"\[a]", r"\!a", r"\#a", r"a\ b", "[]-]", "[c-a]", "[a", "*[é]", "a\\"],
 ]
-
-
-def write(root, files):
-    """Create `files`, given as names or as a mapping of names to text."""
-    for name in files:
-        path = root / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes((files[name] if isinstance(files, dict) else "").encode())
 
 
 def git(root, *arguments, stdin=b""):
@@ -68,15 +61,6 @@ def random_tree(root, rng, count):
     return sorted(path for path in root.rglob("*") if ".git" not in path.parts)
 
 
-def eventually(condition, timeout=20):
-    deadline = time.monotonic() + timeout
-    while not condition():
-        if time.monotonic() > deadline:
-            return False
-        time.sleep(0.01)
-    return True
-
-
 class Reports:
     """An `on_change` that remembers."""
 
@@ -91,7 +75,7 @@ class Reports:
     def take(self, *expected):
         """Everything reported since the last call, once that includes the `expected` paths."""
         wanted = set(map(str, expected))
-        assert eventually(lambda: wanted <= self._paths), wanted - self._paths
+        assert wait_for(lambda: wanted <= self._paths), wanted - self._paths
         with self._lock:
             paths, self._paths = self._paths, set()
         return paths

@@ -4,7 +4,8 @@ import random
 import pytest
 
 from atref.files.ignore import Patterns, is_git_ignored
-from files.support import git, posix_only, random_patterns, random_tree, write
+from files.support import git, posix_only, random_patterns, random_tree
+from workspaces import write
 
 AWKWARD_PATHS = [
     *["a", "b/a", "b/c/a", "b/c/d/e.md", "b/e.md", "ab", "axb", "A.MD", "c/x/y", "é", "日本語.md"],

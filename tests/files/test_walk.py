@@ -1,7 +1,8 @@
 import os
 
 from atref.files.walk import find_files, is_broad
-from files.support import linux_only, posix_only, write
+from files.support import linux_only, posix_only
+from workspaces import write
 
 
 def found(root):

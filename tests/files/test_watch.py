@@ -7,7 +7,9 @@ import pytest
 
 from atref.files import notify, watch
 from atref.files.watch import Watcher
-from files.support import Reports, eventually, limit_watches, linux_only, posix_only, write
+from files.support import Reports, limit_watches, linux_only, posix_only
+from waiting import eventually
+from workspaces import write
 
 
 @pytest.fixture

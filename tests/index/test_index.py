@@ -16,7 +16,6 @@ from atref.index.index import Index
 from files.support import (
     NAMES,
     Reports,
-    eventually,
     git,
     git_files,
     limit_watches,
@@ -24,8 +23,9 @@ from files.support import (
     posix_only,
     random_patterns,
     random_tree,
-    write,
 )
+from waiting import eventually, wait_for
+from workspaces import write
 
 
 @pytest.fixture
@@ -65,7 +65,7 @@ def fresh(root):
 
 def assert_catches_up(index, root):
     expected = fresh(root)
-    eventually(lambda: listing(index, root) == expected)
+    wait_for(lambda: listing(index, root) == expected)
     assert listing(index, root) == expected
 
 

@@ -4,7 +4,8 @@ import sys
 import pytest
 from markdown_it import MarkdownIt
 
-from resources.support import MOCK_SERVER, eventually, is_running, mock_config, started
+from resources.support import MOCK_SERVER, is_running, mock_config, started
+from waiting import eventually
 from workspaces import touch, write
 
 

@@ -3,12 +3,11 @@
 import json
 import random
 import shutil
-from contextlib import suppress
 
 import pytest
 
 from lsp_client import path_of
-from resources.support import eventually
+from waiting import eventually, wait_for
 from workspaces import touch, write
 
 NAMES = [
@@ -164,8 +163,7 @@ def test_a_running_server_agrees_with_a_fresh_one(project, start_editor, seed):
             fresh.show(path, "")
             fresh.show(path, content)
         fresh.wait(lambda fresh=fresh: fresh.messages("atref/contextChanged"))
-        with suppress(AssertionError):
-            eventually(lambda fresh=fresh: visible(fresh) == visible(running))
+        wait_for(lambda fresh=fresh: visible(fresh) == visible(running))
         assert visible(running) == visible(fresh)
 
         def found(editor):

@@ -3,7 +3,8 @@ from contextlib import ExitStack
 import pytest
 
 from atref.resources.pool import Pool
-from resources.support import MOCK_SERVER, PATIENCE, launch, mock_config, serving
+from resources.support import MOCK_SERVER, launch, mock_config, serving
+from waiting import PATIENCE
 
 
 @pytest.fixture

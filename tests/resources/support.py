@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -15,7 +14,6 @@ from atref.resources.pool import Launch
 SERVERS = Path(__file__).with_name("servers")
 MOCK_SERVER = str(SERVERS / "mock_server.py")
 SDK_SERVER = str(SERVERS / "sdk_server.py")
-PATIENCE = 60
 
 
 def launch(config, folder=None, **variables):
@@ -49,11 +47,3 @@ def is_running(pid):
         return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
-
-
-def eventually(condition):
-    deadline = time.monotonic() + PATIENCE
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "the condition never held"
-        time.sleep(0.01)
-    return result

@@ -7,15 +7,8 @@ import pytest
 from atref.resources import catalogue
 from atref.resources.limits import MAX_RESOURCES
 from atref.resources.types import Status
-from resources.support import (
-    MOCK_SERVER,
-    PATIENCE,
-    eventually,
-    launch,
-    mock_config,
-    serving,
-    started,
-)
+from resources.support import MOCK_SERVER, launch, mock_config, serving, started
+from waiting import PATIENCE, eventually
 
 ROUTES = ["stdio", "json", "events", "sse"]
 SECRET = "s3cr3t-value"

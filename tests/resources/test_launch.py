@@ -5,7 +5,8 @@ import sys
 import pytest
 
 from atref.resources.types import Status
-from resources.support import MOCK_SERVER, PATIENCE, launch, mock_config
+from resources.support import MOCK_SERVER, launch, mock_config
+from waiting import PATIENCE
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,8 @@ import sys
 import psutil
 import pytest
 
-from resources.support import PATIENCE, eventually, is_running, mock_config, started
+from resources.support import is_running, mock_config, started
+from waiting import PATIENCE, eventually
 
 HOST = """
 import json, os, sys

@@ -9,7 +9,8 @@ import pytest
 from atref.resources.limits import MAX_PREVIEW_CHARACTERS, Timing
 from atref.resources.slot import Slot
 from atref.resources.types import Content, Listing, Resource, Status
-from resources.support import PATIENCE, eventually, is_running, launch, mock_config, started
+from resources.support import is_running, launch, mock_config, started
+from waiting import PATIENCE, eventually
 
 
 def test_importing_loads_nothing_heavy():

@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 
 from atref.resources.types import Content, Status
-from resources.support import PATIENCE, SDK_SERVER, eventually, launch, serving
+from resources.support import SDK_SERVER, launch, serving
+from waiting import PATIENCE, eventually
 
 HERE = Path(__file__).parent
 EVERYTHING = HERE.parent / "node_modules/@modelcontextprotocol/server-everything/dist/index.js"

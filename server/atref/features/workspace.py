@@ -8,6 +8,7 @@ from typing import NamedTuple
 from atref.claude.project import Project
 from atref.files.disk import Disk
 from atref.files.paths import is_within
+from atref.files.walk import is_broad
 from atref.index.index import Index
 from atref.model.documents import Document
 from atref.model.survey import discover, survey
@@ -71,7 +72,7 @@ class Workspace:
         opened = filter(None, map(world.document, self.buffers))
         others = (
             document
-            for folder in self.folders_to_survey(world)
+            for folder in self.folders_to_survey()
             for document in survey(world, folder, discover(world, folder))
         )
         for document in (*others, *opened):
@@ -79,14 +80,9 @@ class Workspace:
                 seen.add(real)
                 yield document
 
-    def folders_to_survey(self, world: World) -> list[str]:
+    def folders_to_survey(self) -> list[str]:
         """A home folder or a disk holds too much that is none of this workspace's business."""
-        home = world.disk.real(self.setup.user.home)
-        return [
-            folder
-            for folder in self.setup.folders
-            if not is_within(home, folder) and os.path.dirname(folder) != folder
-        ]
+        return [folder for folder in self.setup.folders if not is_broad(folder)]
 
     def _give_head_start(self, root: str) -> None:
         left = self._indexing_since[root] + _HEAD_START_SECONDS - time.monotonic()

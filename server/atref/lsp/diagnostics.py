@@ -138,7 +138,7 @@ class Publisher:
     async def _check_other_files(self) -> None:
         editor, seen = self._server.editor, set[str]()
         world, importers = editor.world(), dict(editor.setup.importers)
-        for folder in editor.folders_to_survey(world):
+        for folder in editor.folders_to_survey():
             editor.start_indexing(folder, world.project_of_folder(folder))
             if folder not in self._discovered:
                 found = await asyncio.to_thread(discover, World(editor.setup), folder)

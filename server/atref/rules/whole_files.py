@@ -29,7 +29,7 @@ def unusable(document: Document) -> Finding | None:
     if isinstance(document, MemoryDocument) and not document.is_read:
         return _unread(document)
     head = disk.saved_text(document.path, 256) or ""
-    if head.startswith(_UTF16_MARKS) or "\0" in head:
+    if head.startswith(_UTF16_MARKS) or head.count("\0") > len(head) / 8:
         is_config = isinstance(document, ConfigDocument | OptionsDocument)
         effect = "none of it applies" if is_config else "Claude gets nonsense and no `@` works"
         message = f"This file is UTF-16 or binary, so {effect}. Save it as UTF-8."
