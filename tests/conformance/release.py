@@ -44,8 +44,9 @@ def record(claude: Path, name: str, cases: list[scenario.Case]) -> list[scenario
 
 def stored_cases(claude: Path) -> bool:
     files = [path for path in scenario.CASE_FILES if path.name != scenario.NEVER_RECORDED]
-    old = scenario.load(files)
-    new = [case for path in files for case in record(claude, path.name, scenario.load([path]))]
+    stored = {path.name: scenario.load([path]) for path in files}
+    old = [case for cases in stored.values() for case in cases]
+    new = [case for name, cases in stored.items() for case in record(claude, name, cases)]
     print(f"\nWhere the release differs from {RECORDED_FROM}:")
     changed = 0
     for before, now in zip(old, new, strict=True):

@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from lsp_client import RequestError
 from workspaces import touch, write
 
 
@@ -183,3 +184,14 @@ def test_writes_home_out_for_mulmoterminal(project, home, editor):
     (item,) = editor.complete(path, '{"addDirs": ["~/no‸"]}')
     assert json.loads(editor.accepted(path, item)) == {"addDirs": [(home / "notes").as_posix()]}
     assert editor.complete(path, '{"name": "../‸", "addDirs": []}') is None
+
+
+def test_requests_that_are_cancelled_while_they_wait_are_dropped(project, editor):
+    touch(project, "guide.md")
+    at = editor.show(project / "CLAUDE.md", "@gu‸")
+    stale = [editor.start_request("textDocument/completion", **at) for _ in range(1000)]
+    for number in stale:
+        editor.notify("$/cancelRequest", id=number)
+    assert editor.complete(project / "CLAUDE.md", "@gui‸")[0]["label"] == "guide.md"
+    with pytest.raises(RequestError, match="canceled"):
+        editor.reply_to(stale[-1])

@@ -16,6 +16,7 @@ from atref.claude.user import current_user
 from atref.features.workspace import Workspace
 from atref.index.index import Index
 from atref.lsp.addresses import Addresses, Positions
+from atref.lsp.read_ahead import CancellingProtocol
 from atref.model.documents import Document
 from atref.model.server_access import ServerAccess
 from atref.model.world import Setup, World
@@ -48,9 +49,12 @@ class Signal:
 
 
 class Server(LanguageServer):
+    protocol: CancellingProtocol
+
     def __init__(self) -> None:
         # Incremental sync in pygls corrupts text that holds U+2028 or a form feed.
-        super().__init__("atref", __version__, types.TextDocumentSyncKind.Full)
+        sync = types.TextDocumentSyncKind.Full
+        super().__init__("atref", __version__, sync, protocol_cls=CancellingProtocol)
         self.files_changed = Signal()
         self.index_progressed = Signal()
         self.setup_changed = Signal()

@@ -1,6 +1,7 @@
 """Puts the language server together and runs it."""
 
 import logging
+from typing import BinaryIO, cast
 
 from lsprotocol import types
 
@@ -8,6 +9,7 @@ from atref.lsp import actions, completion, context, hover, navigation, rename, s
 from atref.lsp.diagnostics import Publisher
 from atref.lsp.mcp_servers import McpServers
 from atref.lsp.progress import IndexProgress
+from atref.lsp.read_ahead import ReadAhead
 from atref.lsp.server import Server
 from atref.lsp.settings import Settings
 
@@ -44,7 +46,7 @@ def serve() -> int:
         exit_code = 0
 
     try:
-        server.start_io()
+        server.start_io(cast(BinaryIO, ReadAhead(server.protocol.cancelled)))
     finally:
         publisher.close()
         server.editor.index.close()
