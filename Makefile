@@ -47,7 +47,7 @@ bench: $(INSTALLED) $(PEERS)/.installed
 
 conformance: $(INSTALLED)
 	$(BIN)/python -u tests/conformance/release.py --release $(RELEASE) \
-		--references $(REFERENCES) --seed $(SEED)
+		--references $(REFERENCES) --seed $(SEED) $(if $(ONLY),--only $(ONLY))
 
 $(INSTALLED): pyproject.toml
 	$(PYTHON) -m venv $(VENV)

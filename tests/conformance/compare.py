@@ -46,18 +46,19 @@ def in_process(args: list[str], cwd: Path, env: dict[str, str]) -> tuple[int, st
         return main(args), output.getvalue(), errors.getvalue()
 
 
-def folder_flags(case: scenario.Case, root: Path) -> list[str]:
-    """Of Claude Code's flags, atref takes only `--add-dir`."""
-    return scenario.arguments(case, root) if "--add-dir" in case.get("args", []) else []
+def prepare(program: Program, case: scenario.Case, root: Path) -> list[str]:
+    """Approve the case's MCP servers, and give atref's flags for it."""
+    flags = scenario.arguments(case, root) if "--add-dir" in case.get("args", []) else []
+    if not case.get("terminal"):
+        return flags
+    program(["trust", "--yes"], scenario.start_folder(case, root), scenario.environment(case, root))
+    return [*flags, "--mcp"]
 
 
 def ask(program: Program, case: scenario.Case, root: Path, *args: str) -> Any:
     """Run one command in the case's start folder and parse what it prints."""
     cwd, env = scenario.start_folder(case, root), scenario.environment(case, root)
-    flags = folder_flags(case, root)
-    if case.get("terminal"):
-        program(["trust", "--yes"], cwd, env)
-        flags = [*flags, "--mcp"]
+    flags = prepare(program, case, root)
     status, output, errors = program([*args, *flags, "--format", "json"], cwd, env)
     if status not in (0, 1) or not output:
         raise RuntimeError(f"atref {args[0]} exited {status}: {errors[-200:]}")

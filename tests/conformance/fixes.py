@@ -21,8 +21,6 @@ from atref.syntax.mentions import MENTIONS
 
 def fixed_cases(case: scenario.Case) -> Iterator[scenario.Case]:
     """One for the first fix of each reference that does not load."""
-    if case.get("terminal"):
-        return
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder).resolve()
         cwd = scenario.build(case, root)
@@ -42,7 +40,7 @@ def _mend(case: scenario.Case, root: Path, cwd: str, prompt: str) -> Iterator[tu
     def find(folder: str, name: str) -> list[str]:
         return list(find_files(folder, name.__eq__))
 
-    arguments = parse_arguments(["check", *compare.folder_flags(case, root)])
+    arguments = parse_arguments(["check", *compare.prepare(compare.in_process, case, root)])
     with setup_from(arguments, [cwd]) as setup:
         world = World(setup)
         for document in Selection(setup, [cwd], [prompt], with_personal=True).documents(world):
