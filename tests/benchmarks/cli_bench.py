@@ -8,11 +8,12 @@ from pathlib import Path
 from benchmarks.measure import Row, milliseconds, peer
 
 ATREF = (str(Path(sys.executable).with_name("atref")), "check")
+_ARGUMENTS = {"agnix": ["--max-files", "0", "."], "skillsaw": ["."]}
 
 
 def check_rows(root, size, targets, runs=7):
     """`targets` holds the highest ratio allowed to each peer, or None."""
-    commands = {name: (peer(name), ".") for name in targets} | {"atref": ATREF}
+    commands = {name: (peer(name), *_ARGUMENTS[name]) for name in targets} | {"atref": ATREF}
     times = {name: [] for name in commands}
     for _ in range(runs):
         for name, command in commands.items():
