@@ -5,7 +5,6 @@ import io
 import json
 import os
 import subprocess
-import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -89,8 +88,7 @@ def misjudged(case: scenario.Case, report: list[dict[str, Any]]) -> list[str]:
 
 
 def differences(program: Program, case: scenario.Case) -> list[str]:
-    with tempfile.TemporaryDirectory() as folder:
-        root = Path(folder).resolve()
+    with scenario.scratch_root() as root:
         scenario.build(case, root)
         prompt = root / PROMPT_FILE
         prompt.write_bytes(scenario.content(case.get("prompt", ""), root))

@@ -1,7 +1,6 @@
 """Cases as they stand after a quick fix, to ask the real program whether the fix works."""
 
 import re
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -21,8 +20,7 @@ from atref.syntax.mentions import MENTIONS
 
 def fixed_cases(case: scenario.Case) -> Iterator[scenario.Case]:
     """One for the first fix of each reference that does not load."""
-    with tempfile.TemporaryDirectory() as folder:
-        root = Path(folder).resolve()
+    with scenario.scratch_root() as root:
         cwd = scenario.build(case, root)
         prompt = root / compare.PROMPT_FILE
         prompt.write_bytes(scenario.content(case.get("prompt", ""), root))
