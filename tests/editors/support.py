@@ -14,7 +14,7 @@ from workspaces import write
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 SERVER_FOLDER = Path(sys.executable).parent
-PATIENCE = 45
+PATIENCE = 90
 """Seconds. Only a failing test waits this long."""
 _RETRY_SECONDS = 5
 

@@ -129,7 +129,7 @@ def test_restricted_mode_works_without_mcp_until_trust_is_granted(vscode, home, 
     write(home, {".claude.json": {"mcpServers": {"wiki": WIKI}}})
     write(project, {"review.prompt.md": f"@docs/gone.md\n@{RESOURCE}"})
     code = vscode("review.prompt.md", trusted=False)
-    assert "Restricted Mode" in code.text(".statusbar")
+    until_shown(lambda: code.text(".statusbar"), "Restricted Mode")
     until_equal(code.squiggles, 1)
     code.go_to_end()
     code.press("ArrowLeft")

@@ -16,6 +16,7 @@ from editors.support import (
     insist,
     program,
     until,
+    until_equal,
     until_shown,
 )
 from workspaces import write
@@ -42,6 +43,8 @@ HOVER = ".monaco-hover:not(.hidden)"
 STATUS = '[id="atref.atref.tokens"]'
 TREE_ROWS = '[aria-label="Claude context"] .monaco-list-row'
 _SUGGESTIONS = ".suggest-widget.visible:not(.message) .monaco-list-row"
+_STARTED_MARKS = {"code/didLoadExtensions", "code/didCreateWorkbenchContributions/3"}
+"""VS Code shows the file first. Commands, logs and its own status items come with these marks."""
 
 
 def code_server(data, extensions, *arguments):
@@ -109,6 +112,8 @@ class VSCode:
             query["folder" if workspace.is_dir() else "workspace"] = workspace
         self.call("page", "goto", f"http://{self._host}/?{urlencode(query)}")
         self.call(f"{LINES} >> nth=0", "waitFor")
+        marks = "performance.getEntriesByType('mark').map((mark) => mark.name)"
+        until_equal(lambda: _STARTED_MARKS - set(self.call("page", "evaluate", marks)), set())
 
     def wait_for_server(self):
         until(self.status)
@@ -158,6 +163,9 @@ class VSCode:
 
     def _pick(self, query, label):
         def search():
+            # An open list keeps its old entries. Otherwise Escape would drop the selection.
+            if self.texts(".quick-input-widget"):
+                self.press("Escape")
             self.press("F1")
             self.call(".quick-input-box input", "fill", query, {"force": True})
 
