@@ -67,8 +67,10 @@ def test_fix_complete_and_hover(start, project):
     until_shown(helix.screen, "@docs/api-guide.md")
     helix.leave_insert_mode()
     helix.type(":w\r")
+    # Helix moves the file aside while it saves.
+    until_shown(helix.screen, "written")
     expected = f"{WIDE_TEXT}@Design\\ Docs/checkout.md\n@docs/api-guide.md\n"
-    until_shown(lambda: (project / "CLAUDE.md").read_text(encoding="utf-8"), expected)
+    assert (project / "CLAUDE.md").read_text(encoding="utf-8") == expected
     helix.type("gl k")
     until_shown(helix.screen, "Every endpoint returns JSON.")
 
