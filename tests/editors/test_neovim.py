@@ -13,6 +13,7 @@ from editors.support import (
     WIDE_TEXT,
     WIKI,
     end_tree,
+    insist,
     plant_traps,
     servers_under,
     until,
@@ -140,7 +141,7 @@ def test_hover_reads_an_mcp_resource(start, home, project):
     nvim = start("review.prompt")
     nvim.type("i@wiki:onb")
     # On a busy machine the MCP server can start later than completion waits.
-    until(lambda: nvim.menu() or nvim.lua("vim.lsp.completion.get()"))
+    insist(lambda: nvim.lua("vim.lsp.completion.get()"), nvim.menu, RESOURCE)
     until_first(nvim, [RESOURCE])
     nvim.keys("<C-n><C-y><Esc>")
     nvim.hover("Stub resource: page://onboarding")

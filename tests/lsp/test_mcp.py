@@ -4,6 +4,7 @@ import sys
 import pytest
 from markdown_it import MarkdownIt
 
+from lsp_client import RequestError
 from resources.support import MOCK_SERVER, is_running, mock_config, started
 from waiting import eventually
 from workspaces import touch, write
@@ -87,11 +88,21 @@ def test_files_do_not_wait_for_a_server_that_hangs(serve, project, start_editor,
     (child,) = eventually(lambda: started(log))
     assert labels(editor.complete(project / "b.prompt", "@notes‸"))[0] == "notes.md"
     editor.notify("$/cancelRequest", id=waiting)
-    with pytest.raises(Exception, match="canceled"):
+    with pytest.raises(RequestError, match="canceled"):
         editor.reply_to(waiting)
     editor.process.kill()
     editor.process.wait()
     eventually(lambda: not is_running(child))
+
+
+@pytest.mark.parametrize("method", ["textDocument/completion", "textDocument/hover"])
+def test_a_waiting_request_is_not_answered_after_a_newer_one(serve, editor, prompt, method):
+    serve("hang")
+    touch(prompt.parent, "notes.md")
+    older = editor.start_request(method, **editor.show(prompt, "@docs:x‸://y"))
+    assert editor.request(method, **editor.show(prompt, "@note‸s.md"))
+    with pytest.raises(RequestError, match="canceled"):
+        editor.reply_to(older)
 
 
 def test_a_repository_cannot_approve_itself(project, home, tmp_path, start_editor, prompt, log):

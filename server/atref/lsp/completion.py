@@ -5,6 +5,7 @@ from lsprotocol import types
 from atref.features.completion import Completions, complete
 from atref.features.suggestion import Sort, Suggestion
 from atref.lsp.addresses import Positions
+from atref.lsp.latest import latest_only
 from atref.lsp.mcp_servers import McpServers
 from atref.lsp.server import Server
 from atref.model.documents import PromptDocument
@@ -26,6 +27,7 @@ _KINDS = {
 
 def register(server: Server, mcp: McpServers) -> None:
     @server.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(_TRIGGERS))
+    @latest_only
     async def completion(params: types.CompletionParams) -> types.CompletionList | None:
         opened = server.open(params.text_document.uri)
         if not opened:

@@ -7,6 +7,7 @@ from lsprotocol import types
 from atref.features.folder_hover import folder_hover
 from atref.features.hover import Hover, hover
 from atref.features.navigation import link_at
+from atref.lsp.latest import latest_only
 from atref.lsp.mcp_servers import McpServers
 from atref.lsp.server import Opened, Server
 from atref.model.documents import ConfigDocument, PromptDocument, TextDocument
@@ -17,6 +18,7 @@ _SERVER_WAIT_SECONDS = 10
 
 def register(server: Server, mcp: McpServers) -> None:
     @server.feature(types.TEXT_DOCUMENT_HOVER)
+    @latest_only
     async def on_hover(params: types.HoverParams) -> types.Hover | None:
         opened = server.open(params.text_document.uri)
         if opened and await wait_for_list(opened, params.position):
