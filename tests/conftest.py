@@ -43,9 +43,12 @@ def start_editor(home):
     """Starts language servers, and fails the test if one logs a fault."""
     editors = []
 
-    def start(*folders, **options):
-        editors.append(Editor(*folders, **options))
-        return editors[-1]
+    def start(*folders, indexed=True, **options):
+        editors.append(editor := Editor(*folders, **options))
+        if indexed:
+            # The server answers from what is indexed so far, which depends on the machine's load.
+            editor.wait(lambda: editor.indexed_folders() >= len(folders))
+        return editor
 
     yield start
     assert [each.close() for each in editors] == [""] * len(editors)

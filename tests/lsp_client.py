@@ -113,6 +113,9 @@ class Editor:
     def messages(self, method):
         return [each.get("params") for each in self.received if each["method"] == method]
 
+    def indexed_folders(self):
+        return sum(each["value"]["kind"] == "end" for each in self.messages("$/progress"))
+
     def show(self, path, text=None):
         """Open a file, or change its buffer. Gives the request parameters for a `‸` in the text."""
         marked = path.read_bytes().decode("utf-8-sig") if text is None else text

@@ -77,7 +77,7 @@ def responsiveness_notes(root, paths, switched=10_000):
     with contextlib.closing(Editor(root)) as editor:
         _diagnose(editor, root, BROKEN)
         waits = []
-        while not _is_indexed(editor):
+        while not editor.indexed_folders():
             waits.append(milliseconds(editor.hover, memory, "@no-such‸-file.md\n"))
             time.sleep(0.01)
         yield f"While indexing, the slowest of {len(waits)} hovers took {max(waits):.0f} ms."
@@ -140,12 +140,8 @@ def _indexed(root):
         yield editor
 
 
-def _is_indexed(editor):
-    return any(each["value"]["kind"] == "end" for each in editor.messages("$/progress"))
-
-
 def _settle(editor):
-    editor.wait(lambda: _is_indexed(editor))
+    editor.wait(editor.indexed_folders)
     process = psutil.Process(editor.process.pid)
     while process.cpu_percent(_QUIET_SECONDS):
         pass

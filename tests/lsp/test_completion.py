@@ -110,8 +110,9 @@ def test_nothing_outside_a_reference(project, editor, text):
     assert editor.complete(project / "CLAUDE.md", text) is None
 
 
-def test_silent_in_a_file_that_nothing_imports(project, editor):
+def test_silent_in_a_file_that_nothing_imports(project, start_editor):
     touch(project, "notes.md", "a.md")
+    editor = start_editor(project)
     assert editor.complete(project / "notes.md", "@a‸") is None
     editor.show(project / "CLAUDE.md", "@notes.md")
     assert labels(editor.complete(project / "notes.md", "@a.m‸"))[0] == "a.md"
@@ -130,7 +131,10 @@ def test_a_draft_completes_from_every_added_folder(project, tmp_path, start_edit
     write(project, {".mulmoterminal.json": {"addDirs": ["../one"]}})
     write(project, {".claude/settings.local.json": permissions})
     editor = start_editor(cwd=project, options={"settings": {"addDirs": ["../three"]}})
-    items = editor.complete(tmp_path / "temp" / "claude-prompt-1.md", "@api.md‸")
+    draft = tmp_path / "temp" / "claude-prompt-1.md"
+    editor.show(draft, "")
+    editor.wait(lambda: editor.indexed_folders() == 4)
+    items = editor.complete(draft, "@api.md‸")
     assert {item["label"]: item["detail"] for item in items} == {
         "api.md": "project",
         "../one/api.md": "../one (.mulmoterminal.json)",
@@ -186,8 +190,9 @@ def test_writes_home_out_for_mulmoterminal(project, home, editor):
     assert editor.complete(path, '{"name": "../‸", "addDirs": []}') is None
 
 
-def test_requests_that_are_cancelled_while_they_wait_are_dropped(project, editor):
+def test_requests_that_are_cancelled_while_they_wait_are_dropped(project, start_editor):
     touch(project, "guide.md")
+    editor = start_editor(project)
     at = editor.show(project / "CLAUDE.md", "@gu‸")
     stale = [editor.start_request("textDocument/completion", **at) for _ in range(1000)]
     for number in stale:

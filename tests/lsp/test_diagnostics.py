@@ -1,9 +1,24 @@
 import os
 import shutil
+import sys
 
 import pytest
 
 from workspaces import touch, write
+
+SERVER_THAT_INDEXES_LATE = """
+import os, sys, time
+from atref.cli.main import main
+from atref.index.tree import Tree
+
+def step(tree, step=Tree.step):
+    while not os.path.exists(sys.argv[1]):
+        time.sleep(0.01)
+    return step(tree)
+
+Tree.step = step
+main(["server"])
+"""
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-32"])
@@ -87,6 +102,16 @@ def test_reports_files_that_are_not_open(project, start_editor):
     assert project / "b.md" not in editor.diagnostics
 
 
+def test_reports_a_file_that_is_created_while_indexing(project, tmp_path, start_editor):
+    write(project, {"CLAUDE.md": "@gone.md"})
+    command = [sys.executable, "-c", SERVER_THAT_INDEXES_LATE, tmp_path / "go"]
+    editor = start_editor(project, command=command, indexed=False)
+    editor.expect(project / "CLAUDE.md", "missing-target")
+    write(project, {"pkg/CLAUDE.md": "@gone.md"})
+    touch(tmp_path, "go")
+    editor.expect(project / "pkg/CLAUDE.md", "missing-target")
+
+
 def test_an_open_file_that_only_nested_memory_imports_is_checked(project, start_editor):
     write(project, {"pkg/CLAUDE.md": "@../docs/a.md", "docs/a.md": "text"})
     editor = start_editor(project)
@@ -159,7 +184,6 @@ def test_bad_input_gives_findings_and_no_pop_up(project, editor):
 def test_shows_progress_while_indexing(project, start_editor):
     touch(project, "a.md", "b.md")
     editor = start_editor(project)
-    editor.wait(lambda: any(p["value"]["kind"] == "end" for p in editor.messages("$/progress")))
     steps = [each["value"] for each in editor.messages("$/progress")]
     assert (steps[0]["title"], steps[-1]["message"]) == ("Indexing project", "2 paths")
 

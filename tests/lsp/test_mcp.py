@@ -96,9 +96,10 @@ def test_files_do_not_wait_for_a_server_that_hangs(serve, project, start_editor,
 
 
 @pytest.mark.parametrize("method", ["textDocument/completion", "textDocument/hover"])
-def test_a_waiting_request_is_not_answered_after_a_newer_one(serve, editor, prompt, method):
+def test_a_newer_request_cancels_one_that_waits(serve, start_editor, prompt, method):
     serve("hang")
     touch(prompt.parent, "notes.md")
+    editor = start_editor(prompt.parent)
     older = editor.start_request(method, **editor.show(prompt, "@docs:x‸://y"))
     assert editor.request(method, **editor.show(prompt, "@note‸s.md"))
     with pytest.raises(RequestError, match="canceled"):

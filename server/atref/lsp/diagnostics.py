@@ -89,6 +89,12 @@ class Publisher:
         if is_touched or any(each.are_touched_by(paths) for each in self._dependencies.values()):
             self.refresh()
 
+    def note_indexing(self, root: str, _paths: int, is_done: bool) -> None:
+        """A file that was created while indexing ran is never reported as a change."""
+        if is_done and root in self._server.setup.folders:
+            self._discovered.pop(root, None)
+            self.refresh()
+
     def close(self) -> None:
         if self._watcher:
             self._watcher.close()

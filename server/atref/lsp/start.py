@@ -32,6 +32,7 @@ def serve() -> int:
     def initialize(params: types.InitializeParams) -> None:
         server.files_changed.connect(publisher.note_changes)
         server.setup_changed.connect(publisher.refresh)
+        server.index_progressed.connect(publisher.note_indexing)
         server.index_progressed.connect(IndexProgress(server).update)
         settings.begin(params)
 
