@@ -6,6 +6,7 @@ from editors.support import REPOSITORY, insist, program, until
 
 INIT = """
 vim.opt.runtimepath:append([[{plugin}]])
+vim.api.nvim_create_autocmd("LspProgress", {{ pattern = "end", command = "let g:indexed = 1" }})
 {more}
 vim.lsp.enable("atref")
 """
@@ -63,11 +64,15 @@ class Neovim:
 
     def wait_for_server(self):
         until(self.start_folders)
+        until(lambda: self.lua("return vim.g.indexed"))
 
     def menu(self):
         """What each item would insert."""
         menu = self.lua("return vim.fn.complete_info({ 'pum_visible', 'items' })")
         return [item["word"] for item in menu["items"]] if menu["pum_visible"] else []
+
+    def ask_for_menu(self):
+        self.lua("vim.lsp.completion.get()")
 
     def findings(self):
         """The rule and the underlined text of each."""

@@ -22,7 +22,9 @@ class Helix:
         # A socket's path must be short, so it is relative.
         self._tmux = [program("tmux"), "-u", "-f", "/dev/null", "-S", "../tmux"]
         self._folder = folder
-        self._run("new-session", "-d", "-x", "140", "-y", "40", program("hx"), str(file))
+        self._log = folder.parent / "helix.log"
+        editor = [program("hx"), "-v", "--log", str(self._log), str(file)]
+        self._run("new-session", "-d", "-x", "140", "-y", "40", *editor)
         cleanup.callback(self._run, "kill-server")
 
     def _run(self, *arguments):
@@ -37,6 +39,10 @@ class Helix:
 
     def press(self, *keys):
         self._run("send-keys", *keys)
+
+    def wait_for_index(self):
+        """Helix shows no progress, but logs it."""
+        until(self._log.read_bytes, re.compile(rb'"kind": ?"end"').search)
 
     def leave_insert_mode(self):
         self.press("Escape")
@@ -60,6 +66,7 @@ def test_fix_complete_and_hover(start, project):
     helix.press("Enter")
     until(helix.screen, lambda screen: "●" not in screen)
 
+    helix.wait_for_index()
     helix.type(f"o@{FUZZY_QUERY}")
     screen = until(helix.screen, lambda screen: RANKED[1] in screen and "cart.py" not in screen)
     assert screen.index(RANKED[0]) < screen.index(RANKED[1])
