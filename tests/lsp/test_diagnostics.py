@@ -19,6 +19,19 @@ def step(tree, step=Tree.step):
 Tree.step = step
 main(["server"])
 """
+SERVER_WITH_A_CHANGE_AT_EXIT = """
+from atref.cli.main import main
+from atref.lsp import diagnostics
+
+async def run(publisher, delay):
+    try:
+        await diagnostics.asyncio.Event().wait()
+    finally:
+        publisher._server.setup_changed()
+
+diagnostics.Publisher._run = run
+main(["server"])
+"""
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-32"])
@@ -186,6 +199,11 @@ def test_shows_progress_while_indexing(project, start_editor):
     editor = start_editor(project)
     steps = [each["value"] for each in editor.messages("$/progress")]
     assert (steps[0]["title"], steps[-1]["message"]) == ("Indexing project", "2 paths")
+
+
+def test_a_change_that_arrives_during_exit_starts_no_work(project, start_editor):
+    command = [sys.executable, "-c", SERVER_WITH_A_CHANGE_AT_EXIT]
+    assert start_editor(project, command=command, indexed=False).close() == ""
 
 
 def test_exit_code_tells_whether_shutdown_came_first(project, start_editor):

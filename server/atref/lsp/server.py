@@ -40,7 +40,15 @@ class Signal:
         self._listeners: list[tuple[asyncio.AbstractEventLoop, Callable[..., None]]] = []
 
     def connect(self, listener: Callable[..., None]) -> None:
-        self._listeners.append((asyncio.get_running_loop(), listener))
+        """Call this from a synchronous handler, which runs in the task that reads the input."""
+        reader = asyncio.current_task()
+
+        def deliver(*arguments: Any) -> None:
+            # The loop runs on while the server exits, and would abandon any work started then.
+            if reader and not reader.done():
+                listener(*arguments)
+
+        self._listeners.append((asyncio.get_running_loop(), deliver))
 
     def __call__(self, *arguments: Any) -> None:
         for loop, listener in self._listeners:
