@@ -10,6 +10,14 @@ vim.api.nvim_create_autocmd("LspProgress", {{ pattern = "end", command = "let g:
 {more}
 vim.lsp.enable("atref")
 """
+SETTLED_MENU = """
+for _, client in ipairs(vim.lsp.get_clients({ name = "atref" })) do
+  for _, request in pairs(client.requests) do
+    if request.method == "textDocument/completion" then return end
+  end
+end
+return vim.fn.complete_info({ "pum_visible", "items" })
+"""
 
 
 class Neovim:
@@ -67,8 +75,8 @@ class Neovim:
         until(lambda: self.lua("return vim.g.indexed"))
 
     def menu(self):
-        """What each item would insert."""
-        menu = self.lua("return vim.fn.complete_info({ 'pum_visible', 'items' })")
+        """What each item would insert, once no answer is on its way to replace them."""
+        menu = until(lambda: self.lua(SETTLED_MENU))
         return [item["word"] for item in menu["items"]] if menu["pum_visible"] else []
 
     def ask_for_menu(self):
