@@ -197,8 +197,12 @@ class VSCode:
 
     def saved(self, file):
         before = file.stat().st_mtime_ns
-        self.press("ControlOrMeta+S")
-        until(lambda: file.stat().st_mtime_ns != before)
+
+        def state():
+            return "pending" if file.stat().st_mtime_ns == before else "written"
+
+        # VS Code can drop a save without a word.
+        insist(lambda: self.press("ControlOrMeta+S"), state, "written")
         return file.read_text(encoding="utf-8")
 
     def clipboard(self):
