@@ -91,7 +91,7 @@ class Publisher:
 
     def note_indexing(self, root: str, _paths: int, is_done: bool) -> None:
         """A file that was created while indexing ran is never reported as a change."""
-        if is_done and root in self._server.setup.folders:
+        if is_done and root in self._server.editor.folders_to_survey():
             self._discovered.pop(root, None)
             self.refresh()
 
