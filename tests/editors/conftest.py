@@ -9,7 +9,7 @@ from workspaces import write
 
 
 def pytest_itemcollected(item):
-    # VS Code in a browser now and then loses a key. The summary counts each second try.
+    # VS Code in a browser now and then ignores an action. The summary counts each second try.
     if "vscode" in item.fixturenames:
         item.add_marker(pytest.mark.flaky(reruns=1))
 

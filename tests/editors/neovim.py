@@ -2,7 +2,7 @@
 
 import pynvim
 
-from editors.support import REPOSITORY, insist, program, until
+from editors.support import REPOSITORY, insist_shown, program, until
 
 INIT = """
 vim.opt.runtimepath:append([[{plugin}]])
@@ -105,7 +105,7 @@ class Neovim:
             self.command("fclose!")
             self.keys("K")
 
-        return insist(ask, self.popup, expected)
+        return insist_shown(ask, self.popup, expected)
 
     def answer(self, reply):
         """Replies to the question that Neovim is about to ask."""

@@ -62,8 +62,8 @@ def until_shown(probe, text):
     return until(probe, lambda value: text in value)
 
 
-def insist(act, probe, text):
-    """Repeats an action until its result shows `text`.
+def insist(act, probe, holds=bool):
+    """Repeats an action until what `probe` returns satisfies `holds`.
 
     An editor drops a pop-up when something else takes the focus, and does not update a hover.
     """
@@ -71,9 +71,13 @@ def insist(act, probe, text):
     def attempt():
         act()
         deadline = time.monotonic() + _RETRY_SECONDS
-        return until(probe, lambda value: text in value or time.monotonic() > deadline)
+        return until(probe, lambda value: holds(value) or time.monotonic() > deadline)
 
-    return until_shown(attempt, text)
+    return until(attempt, holds)
+
+
+def insist_shown(act, probe, text):
+    return insist(act, probe, lambda value: text in value)
 
 
 def plant_traps(project):

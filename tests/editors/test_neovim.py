@@ -112,7 +112,8 @@ def test_ctrl_g_completes_from_an_added_folder_and_the_config_is_checked(start, 
     assert nvim.start_folders() == [str(project)]
     nvim.type("iRead @invrul")
     # The added folder can be indexed later than the project.
-    insist(nvim.ask_for_menu, lambda: "".join(nvim.menu()[:1]), "/billing/invoice_rules.md")
+    added = "/billing/invoice_rules.md"
+    insist(nvim.ask_for_menu, nvim.menu, lambda menu: menu and menu[0].endswith(added))
     nvim.keys("<C-n><C-y><Esc>")
     nvim.hover("Round half up.")
 
@@ -142,8 +143,7 @@ def test_hover_reads_an_mcp_resource(start, home, project):
     nvim = start("review.prompt")
     nvim.type("i@wiki:onb")
     # On a busy machine the MCP server can start later than completion waits.
-    insist(nvim.ask_for_menu, nvim.menu, RESOURCE)
-    until_first(nvim, [RESOURCE])
+    insist(nvim.ask_for_menu, nvim.menu, lambda menu: menu[:1] == [RESOURCE])
     nvim.keys("<C-n><C-y><Esc>")
     nvim.hover("Stub resource: page://onboarding")
 

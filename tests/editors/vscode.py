@@ -14,6 +14,7 @@ from editors.support import (
     REPOSITORY,
     end_tree,
     insist,
+    insist_shown,
     program,
     until,
     until_equal,
@@ -169,7 +170,7 @@ class VSCode:
             self.press("F1")
             self.call(".quick-input-box input", "fill", query, {"force": True})
 
-        insist(search, lambda: self.text(".quick-input-list .monaco-list-row.focused"), label)
+        insist_shown(search, lambda: self.text(".quick-input-list .monaco-list-row.focused"), label)
         self.press("Enter")
 
     def tab(self):
@@ -193,16 +194,12 @@ class VSCode:
     def hover(self, expected):
         """At the cursor, once it shows the text expected."""
         keys = "Escape", "ControlOrMeta+K", "ControlOrMeta+I"
-        return insist(lambda: self.press(*keys), lambda: self.text(HOVER), expected)
+        return insist_shown(lambda: self.press(*keys), lambda: self.text(HOVER), expected)
 
     def saved(self, file):
         before = file.stat().st_mtime_ns
-
-        def state():
-            return "pending" if file.stat().st_mtime_ns == before else "written"
-
         # VS Code can drop a save without a word.
-        insist(lambda: self.press("ControlOrMeta+S"), state, "written")
+        insist(lambda: self.press("ControlOrMeta+S"), lambda: file.stat().st_mtime_ns != before)
         return file.read_text(encoding="utf-8")
 
     def clipboard(self):
