@@ -11,7 +11,7 @@ from atref.cli.main import parse_arguments
 from atref.cli.selection import Selection
 from atref.cli.surroundings import setup_from
 from atref.files.walk import find_files
-from atref.model.world import World
+from atref.model.snapshot import Snapshot
 from atref.rules.catalog import IGNORED_RANGE
 from atref.rules.check import check
 from atref.syntax.edits import apply_edits
@@ -40,15 +40,15 @@ def _mend(case: scenario.Case, root: Path, cwd: str, prompt: str) -> Iterator[tu
 
     arguments = parse_arguments(["check", *compare.prepare(compare.in_process, case, root)])
     with setup_from(arguments, [cwd]) as setup:
-        world = World(setup)
-        for document in Selection(setup, [cwd], [prompt], with_personal=True).documents(world):
+        snapshot = Snapshot(setup)
+        for document in Selection(setup, [cwd], [prompt], with_personal=True).documents(snapshot):
             name = Path(document.path).relative_to(root).as_posix()
-            for finding in check(world, document):
+            for finding in check(snapshot, document):
                 fix = next(iter(finding.fixes(find)), None)
                 is_range = finding.rule is IGNORED_RANGE and document.grammar is MENTIONS
                 if fix and (finding.is_failure or is_range):
                     text = apply_edits(document.text, fix.edits).replace(str(root), "{root}")
-                    text = "\ufeff" * world.disk.has_bom(document.path) + text
+                    text = "\ufeff" * snapshot.disk.has_bom(document.path) + text
                     title = re.sub(r"`.*`|\d+ files?", "…", fix.title)
                     yield f"{document.grammar.noun}, {finding.rule.name}: {title}", name, text
 

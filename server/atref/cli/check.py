@@ -9,7 +9,7 @@ from atref.cli.reported import Reported, reports, shown_path
 from atref.cli.selection import Selection
 from atref.cli.surroundings import locate, setup_from
 from atref.cli.terminal import CANNOT_RUN, complain
-from atref.model.world import World
+from atref.model.snapshot import Snapshot
 
 
 def run(arguments: Namespace) -> int:
@@ -23,9 +23,9 @@ def run(arguments: Namespace) -> int:
             from atref.cli import fixing
 
             has_failed = not fixing.run(selection, is_preview=arguments.diff)
-        world = World(setup)
-        documents = selection.documents(world)
-        found = [each for document in documents for each in reports(world, document)]
+        snapshot = Snapshot(setup)
+        documents = selection.documents(snapshot)
+        found = [each for document in documents for each in reports(snapshot, document)]
         for path in sorted(selection.passed_over):
             complain(f"{shown_path(path)} is not checked: Claude Code takes no references from it.")
         if not arguments.diff:

@@ -15,24 +15,24 @@ from atref.files.disk import MAX_READ
 from atref.model.context import Context, context_of, expand_prompt, tokens_of
 from atref.model.documents import PromptDocument
 from atref.model.outcome import Loaded, LoadedResource
-from atref.model.world import World
+from atref.model.snapshot import Snapshot
 from atref.syntax.quoting import counted, visible
 
 
 def run(arguments: Namespace) -> int:
     with setup_from(arguments) as setup:
-        world = World(setup)
-        project = world.project_of_folder(setup.folders[0])
+        snapshot = Snapshot(setup)
+        project = snapshot.project_of_folder(setup.folders[0])
         path, text = os.path.join(project.start, "<prompt>"), arguments.prompt
         if arguments.prompt_file is not None:
             path = locate(arguments.prompt_file)
-            text = world.disk.text(path)
-            if text is None or "\0" in text or world.disk.entry(path).size > MAX_READ:
+            text = snapshot.disk.text(path)
+            if text is None or "\0" in text or snapshot.disk.entry(path).size > MAX_READ:
                 limit = f"{MAX_READ >> 20} MiB"
                 raise CannotRun(f"{arguments.prompt_file}: not UTF-8 text of up to {limit}.")
-        prompt = None if text is None else expand_prompt(world, project, path, text)
-        context = context_of(world, project, prompt)
-        tree = context_tree(world, context)
+        prompt = None if text is None else expand_prompt(snapshot, project, path, text)
+        context = context_of(snapshot, project, prompt)
+        tree = context_tree(snapshot, context)
         if arguments.format == "json":
             sys.stdout.write(dump(_as_json(context, tree)))
         else:

@@ -14,7 +14,7 @@ from atref.files.disk import Disk
 from atref.files.save import NotSaved, replace_text
 from atref.model.documents import Document
 from atref.model.options import OPTIONS_FILE
-from atref.model.world import World
+from atref.model.snapshot import Snapshot
 from atref.rules.fix_all import fix_all, safe_fixes
 from atref.rules.own_settings import has_mistakes
 from atref.syntax.quoting import counted, visible
@@ -58,12 +58,12 @@ def _plan(selection: Selection) -> dict[str, _Change]:
     buffers: dict[str, str] = {}
     for _ in range(_MAX_ROUNDS):
         before = dict(buffers)
-        world = World(selection.setup, Disk(before))
-        for document in selection.documents(world):
-            real = world.disk.real(document.path)
-            if not selection.may_write(real) or not safe_fixes(world, document):
+        snapshot = Snapshot(selection.setup, Disk(before))
+        for document in selection.documents(snapshot):
+            real = snapshot.disk.real(document.path)
+            if not selection.may_write(real) or not safe_fixes(snapshot, document):
                 continue
-            _refuse_broken_options(world, document)
+            _refuse_broken_options(snapshot, document)
             fixed = fix_all(selection.setup, buffers, document)
             if fixed.text != document.text:
                 old, _new, fixes, tokens = changes.get(real) or _Change(document.text, "")
@@ -74,11 +74,11 @@ def _plan(selection: Selection) -> dict[str, _Change]:
     return changes
 
 
-def _refuse_broken_options(world: World, document: Document) -> None:
+def _refuse_broken_options(snapshot: Snapshot, document: Document) -> None:
     """What the file fails to say might have kept this document from being changed."""
-    for source in world.options(document.path, document.place):
+    for source in snapshot.options(document.path, document.kind):
         path = os.path.join(source.folder, OPTIONS_FILE)
-        if has_mistakes(path, world.disk.text(path) or ""):
+        if has_mistakes(path, snapshot.disk.text(path) or ""):
             raise CannotRun(f"Nothing is fixed while {shown_path(path)} has a mistake.")
 
 

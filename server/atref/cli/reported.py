@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from atref.files.paths import is_within, relative, slashed
 from atref.model.documents import Document
-from atref.model.world import World
+from atref.model.snapshot import Snapshot
 from atref.rules.check import check
 from atref.rules.finding import Finding
 from atref.syntax.lines import LineIndex
@@ -22,8 +22,8 @@ class Reported(NamedTuple):
     end_column: int
 
 
-def reports(world: World, document: Document) -> Iterator[Reported]:
-    findings = check(world, document)
+def reports(snapshot: Snapshot, document: Document) -> Iterator[Reported]:
+    findings = check(snapshot, document)
     if not findings:
         return
     path, lines = shown_path(document.path), LineIndex(document.text)

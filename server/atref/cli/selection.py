@@ -6,8 +6,8 @@ from functools import cache, partial
 
 from atref.files.paths import is_within
 from atref.model.documents import Document
+from atref.model.snapshot import Setup, Snapshot
 from atref.model.survey import discover, personal_documents, survey
-from atref.model.world import Setup, World
 
 
 class Selection:
@@ -20,12 +20,12 @@ class Selection:
         self._folders = folders
         self._files = files
         self._with_personal = with_personal
-        self._discover = cache(partial(discover, World(setup)))
+        self._discover = cache(partial(discover, Snapshot(setup)))
 
-    def documents(self, world: World) -> list[Document]:
+    def documents(self, snapshot: Snapshot) -> list[Document]:
         by_real: dict[str, Document] = {}
-        for document in self._all(world):
-            by_real.setdefault(world.disk.real(document.path), document)
+        for document in self._all(snapshot):
+            by_real.setdefault(snapshot.disk.real(document.path), document)
         return sorted(by_real.values(), key=lambda document: document.path)
 
     def may_write(self, real: str) -> bool:
@@ -34,19 +34,19 @@ class Selection:
             bounds.append(self.setup.working_folder)
         return any(is_within(real, folder) for folder in bounds)
 
-    def _all(self, world: World) -> Iterator[Document]:
+    def _all(self, snapshot: Snapshot) -> Iterator[Document]:
         for folder in self._folders:
-            yield from survey(world, folder, self._discover(folder))
+            yield from survey(snapshot, folder, self._discover(folder))
         if self._with_personal:
-            yield from personal_documents(world, self.setup.folders[0])
+            yield from personal_documents(snapshot, self.setup.folders[0])
         surveyed = set(self._folders)
         for path in self._files:
-            document, root = world.document(path), world.root_of(path)
+            document, root = snapshot.document(path), snapshot.root_of(path)
             if document is None and root not in surveyed:
                 # Only a survey shows whether some nested memory file imports it.
                 surveyed.add(root)
-                list(survey(world, root, self._discover(root)))
-                document = world.document(path)
+                list(survey(snapshot, root, self._discover(root)))
+                document = snapshot.document(path)
             if document:
                 yield document
             else:

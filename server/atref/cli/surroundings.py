@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from atref.claude.user import current_user
 from atref.cli.terminal import CannotRun
 from atref.model.server_access import ServerAccess
-from atref.model.world import Setup
+from atref.model.snapshot import Setup
 from atref.resources.limits import Timing
 
 

@@ -5,7 +5,7 @@ from argparse import Namespace
 
 from atref.cli.surroundings import setup_from
 from atref.cli.terminal import CannotRun, styled
-from atref.model.world import World
+from atref.model.snapshot import Snapshot
 from atref.resources.approvals import ApprovalsError
 from atref.resources.describe import describe
 from atref.syntax.quoting import counted, visible
@@ -13,7 +13,7 @@ from atref.syntax.quoting import counted, visible
 
 def run(arguments: Namespace) -> int:
     with setup_from(arguments) as setup:
-        project = World(setup).project_of_folder(setup.folders[0])
+        project = Snapshot(setup).project_of_folder(setup.folders[0])
         approvals, folder = setup.servers.approvals, visible(project.start)
         entries = [each for each in project.servers.enabled.values() if each.scope == "project"]
         try:

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from atref.features.completion_context import CompletionContext, completion_context_at
 from atref.features.folder_suggestions import entry_start, suggest_folders
 from atref.features.name_suggestions import server_named, suggest_names, suggest_resources
 from atref.features.path_suggestions import suggest_paths
-from atref.features.suggestion import Sort, Suggestion
-from atref.features.typed import Typed, typed_at
+from atref.features.suggestion import Suggestion, SuggestionKind
 from atref.features.workspace import Workspace
 from atref.model.documents import (
     ConfigDocument,
@@ -18,7 +18,7 @@ from atref.model.documents import (
 )
 from atref.model.explain import explain
 from atref.model.outcome import Skipped
-from atref.model.world import World
+from atref.model.snapshot import Snapshot
 
 
 class Completions(NamedTuple):
@@ -30,33 +30,33 @@ class Completions(NamedTuple):
 
 
 def complete(
-    workspace: Workspace, world: World, document: Document, cursor: int
+    workspace: Workspace, snapshot: Snapshot, document: Document, cursor: int
 ) -> Completions | None:
     if isinstance(document, ConfigDocument):
         start = entry_start(document, cursor)
         if start is None:
             return None
         return Completions(start, _in_order(suggest_folders(document, start, cursor)))
-    typed = typed_at(document, cursor) if isinstance(document, TextDocument) else None
+    typed = completion_context_at(document, cursor) if isinstance(document, TextDocument) else None
     if typed is None:
         return None
     if isinstance(document, PromptDocument) and (server := server_named(document, typed.query)):
         query = typed.query.partition(":")[2]
         resources = suggest_resources(document, typed, server, query, may_wait=True)
-        return Completions(typed.sign + 1, _in_order(_marked(typed, resources)), server)
-    suggestions = suggest_paths(workspace, world, typed)
+        return Completions(typed.at + 1, _in_order(_marked(typed, resources)), server)
+    suggestions = suggest_paths(workspace, snapshot, typed)
     if isinstance(document, PromptDocument):
         suggestions += suggest_names(document, typed)
-    return Completions(typed.sign + 1, _in_order(_marked(typed, suggestions)))
+    return Completions(typed.at + 1, _in_order(_marked(typed, suggestions)))
 
 
-def _marked(typed: Typed, suggestions: Iterable[Suggestion]) -> Iterable[Suggestion]:
+def _marked(typed: CompletionContext, suggestions: Iterable[Suggestion]) -> Iterable[Suggestion]:
     """In some places nothing loads, whatever it names."""
     document = typed.document
-    if isinstance(document, PromptDocument) and (reason := document.why_passed_over(typed.sign)):
+    if isinstance(document, PromptDocument) and (reason := document.why_passed_over(typed.at)):
         problem = explain(Skipped(reason, typed.query), document.project)
-    elif isinstance(document, MemoryDocument) and typed.cover:
-        problem = f"Claude Code skips what is inside {typed.cover.value}."
+    elif isinstance(document, MemoryDocument) and typed.context:
+        problem = f"Claude Code skips what is inside {typed.context.value}."
     else:
         return suggestions
     return (each._replace(problem=each.problem or problem) for each in suggestions)
@@ -66,6 +66,10 @@ def _in_order(suggestions: Iterable[Suggestion]) -> list[Suggestion]:
     """What loads comes first, then folders to go on into, then what cannot load."""
 
     def rank(each: Suggestion) -> tuple[bool, bool, float]:
-        return bool(each.problem), each.is_unfinished and each.sort is Sort.FOLDER, -each.score
+        return (
+            bool(each.problem),
+            each.is_unfinished and each.kind is SuggestionKind.FOLDER,
+            -each.score,
+        )
 
     return sorted(suggestions, key=rank)

@@ -10,7 +10,7 @@ from atref.model.documents import MemoryDocument, PromptDocument, TextDocument
 from atref.model.explain import explain
 from atref.model.memory import MemoryFile
 from atref.model.outcome import Link, Loaded, LoadedResource, Reason, Unlisted
-from atref.model.world import IMPORTED, World
+from atref.model.snapshot import IMPORTED, Snapshot
 from atref.rules.finding import NOT_CHECKED, NOT_LOADED
 from atref.rules.references import reference_findings
 from atref.rules.targets import RULE_OF
@@ -31,10 +31,10 @@ class Node(NamedTuple):
     """What a skipped reference is reported as."""
 
 
-def context_tree(world: World, context: Context) -> list[Node]:
+def context_tree(snapshot: Snapshot, context: Context) -> list[Node]:
     launch, project = context.launch, context.launch.project
     roots = [file for file in launch.files.values() if not file.parent]
-    at_launch = [_memory_node(world, context, file) for file in roots]
+    at_launch = [_memory_node(snapshot, context, file) for file in roots]
     at_launch += [
         Node(project.shorten(path), "skipped", explain(why, project), path=path, rule=rule.name)
         for path, why in launch.refused.items()
@@ -52,7 +52,7 @@ def context_tree(world: World, context: Context) -> list[Node]:
         groups.append(_group("From the prompt", mentioned, sum(n.tokens or 0 for n in mentioned)))
     if context.nested:
         tops = [file for file in context.nested if file.parent not in context.nested]
-        brought = [_memory_node(world, context, file, is_brought=True) for file in tops]
+        brought = [_memory_node(snapshot, context, file, is_brought=True) for file in tops]
         groups.append(_group("Along with its files", brought, memory_tokens(context.nested)))
     return groups + ([_group("Added folders", folders, None)] if folders else [])
 
@@ -68,17 +68,17 @@ def _group(label: str, children: list[Node], tokens: int | None) -> Node:
 
 
 def _memory_node(
-    world: World, context: Context, file: MemoryFile, is_brought: bool = False
+    snapshot: Snapshot, context: Context, file: MemoryFile, is_brought: bool = False
 ) -> Node:
     launch = context.launch
     document = (
         MemoryDocument(file.path, IMPORTED, launch, file)
         if launch.files.get(file.real) is file
-        else world.document(file.path)
+        else snapshot.document(file.path)
     )
     children = [
-        (sign, _memory_node(world, context, child, is_brought))
-        for sign, child in file.children.items()
+        (at, _memory_node(snapshot, context, child, is_brought))
+        for at, child in file.children.items()
         if not is_brought or child in context.nested
     ]
     children += _failures(document) if isinstance(document, MemoryDocument) else []
@@ -119,7 +119,7 @@ def _prompt_nodes(prompt: PromptDocument) -> Iterator[Node]:
     for link in prompt.links:
         if node := _mention_node(prompt, link):
             attached.setdefault(node, link.reference.start)
-    placed = [(sign, node) for node, sign in attached.items()] + _failures(prompt)
+    placed = [(at, node) for node, at in attached.items()] + _failures(prompt)
     return (node for _, node in sorted(placed, key=lambda each: each[0]))
 
 

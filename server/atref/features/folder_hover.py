@@ -42,7 +42,7 @@ def _state(document: ConfigDocument, folders: FolderList, entry: FolderEntry) ->
     else:
         yield "**Added** for Claude's tools."
     written = entry.node.text.strip()
-    is_committed = document.place.owner and ".local." not in os.path.basename(document.path)
+    is_committed = document.kind.owner and ".local." not in os.path.basename(document.path)
     if is_committed and written.startswith("..") and project.git_root:
         leaves = not is_within(entry.path, project.git_root)
         yield from ["In a worktree this relative path points elsewhere."] * leaves

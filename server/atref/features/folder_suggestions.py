@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from atref.features.path_suggestions import browse
-from atref.features.suggestion import Sort, Suggestion
+from atref.features.suggestion import Suggestion, SuggestionKind
 from atref.files.paths import is_within, relative, slashed
 from atref.model.documents import ConfigDocument
 from atref.syntax import json_edits, json_tree
@@ -31,7 +31,7 @@ def suggest_folders(document: ConfigDocument, start: int, cursor: int) -> Iterat
     typed = json_tree.unescape(document.text[start:cursor]).replace("\\", "/")
     head, slash, query = typed.rpartition("/")
     # What is worth adding lies beside the project, not in it.
-    head = head + slash if slash else "../" if document.place.owner else "~/"
+    head = head + slash if slash else "../" if document.kind.owner else "~/"
     query = "" if not slash and query in (".", "..", "~") else query
     folder = project.locate(head)
     if head.startswith("~") and document.folders and document.folders.is_mulmoterminal:
@@ -46,4 +46,6 @@ def suggest_folders(document: ConfigDocument, start: int, cursor: int) -> Iterat
         about = "Inside the project, so it adds nothing." if is_within(real, project.start) else ""
         if breadth := project.breadth(path):
             about = f"This opens {breadth}."
-        yield Suggestion(name, Sort.FOLDER, edit, score, about=about, is_unfinished=bool(about))
+        yield Suggestion(
+            name, SuggestionKind.FOLDER, edit, score, about=about, is_unfinished=bool(about)
+        )

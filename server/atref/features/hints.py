@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 
-from atref.claude.places import Role
+from atref.claude.file_kinds import Role
 from atref.model.context import memory_tokens, tokens_of
 from atref.model.documents import Document, MemoryDocument, TextDocument
-from atref.model.world import IMPORTED
+from atref.model.snapshot import IMPORTED
 from atref.syntax.quoting import counted
 
 
 def token_hints(document: TextDocument, start: int, end: int) -> Iterator[tuple[int, str]]:
     """Labels by the offset that they follow."""
     is_unread = isinstance(document, MemoryDocument) and not document.is_read
-    if is_unread or document.place.role is Role.SUBAGENT:
+    if is_unread or document.kind.role is Role.SUBAGENT:
         return
     for _, (link, *_) in sorted(document.links_at.items()):
         tokens = tokens_of(document, link) if start <= link.reference.end <= end else None
@@ -22,7 +22,7 @@ def token_hints(document: TextDocument, start: int, end: int) -> Iterator[tuple[
 
 def launch_total(document: Document) -> str | None:
     """The title of a memory file's code lens."""
-    if not isinstance(document, MemoryDocument) or document.place is IMPORTED:
+    if not isinstance(document, MemoryDocument) or document.kind is IMPORTED:
         return None
     if not document.is_read:
         return None

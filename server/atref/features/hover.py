@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from atref.claude import facts
 from atref.claude.agents import Agent
-from atref.claude.places import Role
+from atref.claude.file_kinds import Role
 from atref.claude.sessions import RunningSession
 from atref.features.navigation import link_at
 from atref.features.preview import (
@@ -23,7 +23,7 @@ from atref.model.explain import explain
 from atref.model.memory import MemoryFile
 from atref.model.outcome import Link, Loaded, LoadedResource, Skipped, Unlisted
 from atref.model.parsed import estimate_tokens
-from atref.model.world import World
+from atref.model.snapshot import Snapshot
 from atref.resources.types import Content
 from atref.rules.finding import NOT_LOADED
 from atref.rules.references import reference_findings
@@ -39,12 +39,12 @@ class Hover(NamedTuple):
 
 
 def hover(
-    world: World, document: TextDocument, offset: int, content: Content | None = None
+    snapshot: Snapshot, document: TextDocument, offset: int, content: Content | None = None
 ) -> Hover | None:
     """`content` is that of the MCP resource at the offset, if one is there."""
     link, project = link_at(document, offset), document.project
     if link and (link.loads or isinstance(link.outcome, Unlisted)):
-        span, parts = link.reference[:2], list(_describe(world, document, link, content))
+        span, parts = link.reference[:2], list(_describe(snapshot, document, link, content))
     else:
         failures = (each for each in reference_findings(document) if each.is_failure)
         failure = next((each for each in failures if each.start <= offset < each.end), None)
@@ -72,16 +72,16 @@ def _listing(document: TextDocument, path: str) -> Iterator[str]:
 
 
 def _describe(
-    world: World, document: TextDocument, link: Link, content: Content | None
+    snapshot: Snapshot, document: TextDocument, link: Link, content: Content | None
 ) -> Iterator[str]:
-    if document.place.role is Role.SUBAGENT:
+    if document.kind.role is Role.SUBAGENT:
         yield "**Not loaded:** a subagent's body expands no mentions."
         return
     match link.outcome:
         case Loaded() as loaded if isinstance(document, MemoryDocument):
             yield from _import(document, link, loaded)
         case Loaded() as loaded:
-            yield from _mention(world, document, link, loaded)
+            yield from _mention(snapshot, document, link, loaded)
         case Agent(name, description, path):
             where = f" from {code(document.project.shorten(path))}" if path else ""
             yield f"Subagent {code(name)}{where}"
@@ -120,7 +120,9 @@ def _import(document: MemoryDocument, link: Link, loaded: Loaded) -> Iterator[st
     yield withheld or preview(file.parsed.sent_as_memory, language_of(file.path))
 
 
-def _mention(world: World, document: TextDocument, link: Link, loaded: Loaded) -> Iterator[str]:
+def _mention(
+    snapshot: Snapshot, document: TextDocument, link: Link, loaded: Loaded
+) -> Iterator[str]:
     disk = document.project.disk
     if loaded.is_folder:
         count = len(disk.names(loaded.path))
@@ -133,7 +135,7 @@ def _mention(world: World, document: TextDocument, link: Link, loaded: Loaded) -
     tokens = tokens_of(document, link)
     yield _title(document, loaded.path)
     yield f"**Loads** {part}" + (f" · {_about(tokens)}" if tokens else "")
-    brought = brought_along(world.launch(document.project), link)
+    brought = brought_along(snapshot.launch(document.project), link)
     yield _listed("It brings along:", document, brought, 1)
     language = "text" if loaded.is_folder else language_of(loaded.path)
     yield why_withheld(document, loaded.path) or preview(attached_text(disk, loaded), language)

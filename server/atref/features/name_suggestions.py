@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple
 
+from atref.features.completion_context import CompletionContext
 from atref.features.path_suggestions import LIMIT
-from atref.features.suggestion import Sort, Suggestion
-from atref.features.typed import Typed
+from atref.features.suggestion import Suggestion, SuggestionKind
 from atref.files.cache import keep_latest
 from atref.index.rank import Ranker, rank_texts
 from atref.model.documents import PromptDocument
@@ -35,29 +35,31 @@ def server_named(document: PromptDocument, query: str) -> str | None:
     return server if colon and server in document.project.servers.enabled else None
 
 
-def suggest_names(document: PromptDocument, typed: Typed) -> Iterator[Suggestion]:
+def suggest_names(document: PromptDocument, typed: CompletionContext) -> Iterator[Suggestion]:
     project, query = document.project, typed.query
     servers = project.servers.enabled
     for name, score in _ranked(query, list(servers)):
         edit = typed.begun(f"{name}:")
         source = f"MCP server ({servers[name].scope})"
-        yield Suggestion(f"{name}:", Sort.SERVER, edit, score, source, is_unfinished=True)
+        yield Suggestion(f"{name}:", SuggestionKind.SERVER, edit, score, source, is_unfinished=True)
     for name, score in _ranked(query.removeprefix("agent-"), list(project.agents), "agent-"):
         score += 200_000 * query.startswith("agent-")
         about = project.agents[name].description
-        yield _named(typed, spell_agent(name), name, Sort.AGENT, score, "subagent", about)
+        yield _named(typed, spell_agent(name), name, SuggestionKind.AGENT, score, "subagent", about)
     if not query or "/" in query:
         return
     for name, score in _ranked(query, list(project.sessions)):
         session = project.sessions[name]
         about = f"{session.status} in {session.folder}".strip()
-        yield _named(typed, document.spell(name), name, Sort.SESSION, score, "session", about)
+        yield _named(
+            typed, document.spell(name), name, SuggestionKind.SESSION, score, "session", about
+        )
     for name in servers:
         yield from suggest_resources(document, typed, name, query, may_wait=False)
 
 
 def suggest_resources(
-    document: PromptDocument, typed: Typed, server: str, query: str, may_wait: bool
+    document: PromptDocument, typed: CompletionContext, server: str, query: str, may_wait: bool
 ) -> Iterator[Suggestion]:
     listing = document.listing(server)
     if not listing or not (listing.resources or listing.templates):
@@ -73,7 +75,9 @@ def suggest_resources(
         resource = resources[index]
         name, spelt = f"{server}:{resource.uri}", spell_resource(server, resource.uri)
         source = resource.title or resource.name or "MCP resource"
-        item = _named(typed, spelt, name, Sort.RESOURCE, score, source, resource.description)
+        item = _named(
+            typed, spelt, name, SuggestionKind.RESOURCE, score, source, resource.description
+        )
         yield item._replace(label=name, problem=_TEMPLATE if resource.is_template else item.problem)
 
 
@@ -88,11 +92,17 @@ def _ranked(query: str, names: Sequence[str], prefix: str = "") -> list[tuple[st
 
 
 def _named(
-    typed: Typed, spelt: str, name: str, sort: Sort, score: float, source: str, about: str
+    typed: CompletionContext,
+    spelt: str,
+    name: str,
+    kind: SuggestionKind,
+    score: float,
+    source: str,
+    about: str,
 ) -> Suggestion:
     edit = typed.finished(spelt, name)
-    as_it_is = Edit(typed.sign, typed.end, f"@{spelt}")
-    return Suggestion(spelt, sort, edit or as_it_is, score, source, about, "" if edit else _CUT)
+    as_it_is = Edit(typed.at, typed.end, f"@{spelt}")
+    return Suggestion(spelt, kind, edit or as_it_is, score, source, about, "" if edit else _CUT)
 
 
 @keep_latest(64)

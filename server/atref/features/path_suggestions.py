@@ -4,8 +4,8 @@ import os
 import re
 from collections.abc import Callable, Iterator
 
-from atref.features.suggestion import Sort, Suggestion
-from atref.features.typed import Typed
+from atref.features.completion_context import CompletionContext
+from atref.features.suggestion import Suggestion, SuggestionKind
 from atref.features.workspace import Workspace
 from atref.files.disk import Disk
 from atref.files.paths import is_within, relative
@@ -13,7 +13,7 @@ from atref.index.rank import rank_texts
 from atref.model.documents import MemoryDocument, TextDocument
 from atref.model.explain import explain
 from atref.model.outcome import Skipped
-from atref.model.world import World
+from atref.model.snapshot import Snapshot
 from atref.syntax.edits import Edit
 from atref.syntax.quoting import visible
 
@@ -25,9 +25,9 @@ _LEADING_STEPS = re.compile(r"(?:\.\.?/)*")
 _OWN_FOLDERS = {"${CLAUDE_SKILL_DIR}": "this skill", "${CLAUDE_PLUGIN_ROOT}": "this plugin"}
 
 
-def search_roots(world: World, document: TextDocument) -> dict[str, str]:
+def search_roots(snapshot: Snapshot, document: TextDocument) -> dict[str, str]:
     """The folders to search, each with the words that say where a path is from."""
-    project, top = document.project, world.root_of(document.path, document.place)
+    project, top = document.project, snapshot.root_of(document.path, document.kind)
     is_wider = isinstance(document, MemoryDocument) and is_within(project.start, top)
     roots = {top if is_wider else project.start: "project"}
     for folder in project.added_folders:
@@ -40,16 +40,18 @@ def search_roots(world: World, document: TextDocument) -> dict[str, str]:
     return roots
 
 
-def suggest_paths(workspace: Workspace, world: World, typed: Typed) -> list[Suggestion]:
-    document, roots = typed.document, search_roots(world, typed.document)
+def suggest_paths(
+    workspace: Workspace, snapshot: Snapshot, typed: CompletionContext
+) -> list[Suggestion]:
+    document, roots = typed.document, search_roots(snapshot, typed.document)
     head, slash, rest = typed.query.rpartition("/")
     folder = document.locate(head + slash)
     is_browsing = bool(slash) or not any(is_within(folder, root) for root in roots)
-    scores = dict(browse(world.disk, folder, rest)) if is_browsing else {}
+    scores = dict(browse(snapshot.disk, folder, rest)) if is_browsing else {}
     limit = max(LIMIT, len(scores))
     for root in roots:
         workspace.start_indexing(root, document.project)
-    for root, query in _queries(world.disk, typed.query, folder, list(roots)):
+    for root, query in _queries(snapshot.disk, typed.query, folder, list(roots)):
         for path, score in workspace.search(root, query, LIMIT + 1):
             scores.setdefault(path, score)
     if slash and not rest:
@@ -92,7 +94,9 @@ def _queries(disk: Disk, query: str, folder: str, roots: list[str]) -> list[tupl
     return [(root, _LEADING_STEPS.sub("", query, count=1)) for root in roots]
 
 
-def _suggestion(typed: Typed, path: str, score: float, roots: dict[str, str]) -> Suggestion:
+def _suggestion(
+    typed: CompletionContext, path: str, score: float, roots: dict[str, str]
+) -> Suggestion:
     document = typed.document
     is_folder = document.project.disk.is_folder(path)
     name = _name(typed, path) + "/" * is_folder
@@ -102,8 +106,8 @@ def _suggestion(typed: Typed, path: str, score: float, roots: dict[str, str]) ->
     holding = [root for root in roots if is_within(path, root)]
     return Suggestion(
         name,
-        Sort.FOLDER if is_folder else Sort.FILE,
-        edit or Edit(typed.sign, typed.end, f"@{spelt}"),
+        SuggestionKind.FOLDER if is_folder else SuggestionKind.FILE,
+        edit or Edit(typed.at, typed.end, f"@{spelt}"),
         score,
         source=roots[holding[0]] if holding else "outside the project",
         about="A folder does not load. Go on to a file in it." * is_unfinished,
@@ -112,7 +116,7 @@ def _suggestion(typed: Typed, path: str, score: float, roots: dict[str, str]) ->
     )
 
 
-def _problem(typed: Typed, path: str, is_spelt: bool) -> str:
+def _problem(typed: CompletionContext, path: str, is_spelt: bool) -> str:
     document = typed.document
     is_import = isinstance(document, MemoryDocument)
     if isinstance(outcome := document.judge(path), Skipped):
@@ -121,7 +125,7 @@ def _problem(typed: Typed, path: str, is_spelt: bool) -> str:
     return "" if is_spelt else f"Claude Code cannot read this name here.{hint}"
 
 
-def _name(typed: Typed, path: str) -> str:
+def _name(typed: CompletionContext, path: str) -> str:
     document = typed.document
     if not typed.query.startswith(("./", "../", "~/", "/", "$")):
         for variable in _OWN_FOLDERS:

@@ -3,7 +3,7 @@
 import re
 
 from atref.claude import facts
-from atref.claude.places import Role
+from atref.claude.file_kinds import Role
 from atref.claude.sensitive import is_sensitive
 from atref.files.paths import extension, is_within
 from atref.model.documents import Document, PromptDocument
@@ -64,8 +64,8 @@ def why_withheld(document: Document, path: str) -> str | None:
     if extension(path) in facts.MEDIA_EXTENSIONS and not is_folder:
         return "It attaches as a picture or as pages."
     # Only the user writes a draft or their own commands. Any other prompt may be a stranger's.
-    place = document.place
-    is_own = place.role is Role.DRAFT or is_within(document.path, project.user.config_folder)
+    kind = document.kind
+    is_own = kind.role is Role.DRAFT or is_within(document.path, project.user.config_folder)
     if isinstance(document, PromptDocument) and not is_own:
         added = [each.path for each in project.added_folders if not project.breadth(each.path)]
         folders = [project.start, project.user.config_folder, *added, *document.variables.values()]

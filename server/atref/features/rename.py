@@ -11,7 +11,7 @@ from atref.rules.prose import variable_of
 from atref.syntax import json_edits
 from atref.syntax.edits import Edit
 from atref.syntax.reference import Form, Reference
-from atref.syntax.rewrite import place
+from atref.syntax.rewrite import write_reference
 
 Moves = Mapping[str, str]
 """New paths by old ones."""
@@ -65,7 +65,7 @@ def _reference_edit(
     if name != document.name_for(target, reference.name, base):
         name += "/" * reference.name.endswith("/")
         span, new = reference[:2], "@" + document.spell(name + reference.fragment)
-        yield place(document.grammar, document.text, *span, new, name) or Edit(*span, new)
+        yield write_reference(document.grammar, document.text, *span, new, name) or Edit(*span, new)
 
 
 def _entry_edits(document: ConfigDocument, moves: Moves) -> Iterator[Edit]:
@@ -78,6 +78,6 @@ def _entry_edits(document: ConfigDocument, moves: Moves) -> Iterator[Edit]:
             has_changed = new_path != path
         else:
             name = relative(new_path, _moved(start, moves))
-            has_changed = name != relative(path, start) and document.place.owner is not None
+            has_changed = name != relative(path, start) and document.kind.owner is not None
         if has_changed and verdict is not Verdict.MISSING:
             yield Edit(node.start, node.end, json_edits.quote(name))

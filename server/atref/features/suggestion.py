@@ -6,7 +6,7 @@ from typing import NamedTuple
 from atref.syntax.edits import Edit
 
 
-class Sort(Enum):
+class SuggestionKind(Enum):
     FILE = auto()
     FOLDER = auto()
     AGENT = auto()
@@ -19,7 +19,7 @@ class Suggestion(NamedTuple):
     """All of its text is plain, and may be anyone's."""
 
     label: str
-    sort: Sort
+    kind: SuggestionKind
     edit: Edit
     """For a reference it starts at or before the `@`."""
     score: float

@@ -11,8 +11,8 @@ from atref.files.paths import is_within
 from atref.files.walk import is_broad
 from atref.index.index import Index
 from atref.model.documents import Document
+from atref.model.snapshot import Setup, Snapshot
 from atref.model.survey import discover, survey
-from atref.model.world import Setup, World
 
 # A first search waits this long after indexing starts, so that a small project is complete.
 _HEAD_START_SECONDS = 0.3
@@ -40,8 +40,8 @@ class Workspace:
             if not is_saved or disk.exists(path)
         }
 
-    def world(self) -> World:
-        return World(self.setup, Disk(self.overlay()))
+    def snapshot(self) -> Snapshot:
+        return Snapshot(self.setup, Disk(self.overlay()))
 
     def start_indexing(self, root: str, project: Project) -> None:
         self.index.ensure(root, project.settings.respects_gitignore)
@@ -66,17 +66,17 @@ class Workspace:
         paths = (os.path.normpath(os.path.join(root, p)) for p in self.index.named(root, name))
         return [path for path in paths if is_within(path, folder)]
 
-    def documents(self, world: World) -> Iterator[Document]:
+    def documents(self, snapshot: Snapshot) -> Iterator[Document]:
         """Every document there is, each file once."""
         seen: set[str] = set()
-        opened = filter(None, map(world.document, self.buffers))
+        opened = filter(None, map(snapshot.document, self.buffers))
         others = (
             document
             for folder in self.folders_to_survey()
-            for document in survey(world, folder, discover(world, folder))
+            for document in survey(snapshot, folder, discover(snapshot, folder))
         )
         for document in (*others, *opened):
-            if (real := world.disk.real(document.path)) not in seen:
+            if (real := snapshot.disk.real(document.path)) not in seen:
                 seen.add(real)
                 yield document
 

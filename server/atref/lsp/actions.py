@@ -33,7 +33,7 @@ def register(server: Server) -> None:
             return None
         span = params.range
         start, end = map(opened.positions.offset_of, (span.start, span.end))
-        findings = check(opened.world, opened.document)
+        findings = check(opened.snapshot, opened.document)
         here = [each for each in findings if each.start <= end and start <= each.end]
         actions: list[types.CodeAction] = []
         if _is_wanted(_QUICK_FIX, only):
@@ -55,8 +55,8 @@ def _is_wanted(kind: str, only: object) -> bool:
 def _quick_fixes(
     server: Server, opened: Opened, findings: list[Finding]
 ) -> Iterator[types.CodeAction]:
-    world, document, positions = opened
-    sources = world.options(document.path, document.place)
+    snapshot, document, positions = opened
+    sources = snapshot.options(document.path, document.kind)
     mends = [(each, fix) for each in findings for fix in each.fixes(server.editor.find)]
     hushes = {fix: each for each in findings for fix in silencing_fixes(document, sources, each)}
     for finding, fix in [*mends, *((finding, fix) for fix, finding in hushes.items())]:
@@ -92,7 +92,7 @@ def _approval(opened: Opened, offset: int) -> Iterator[types.CodeAction]:
 def _workspace_edit(server: Server, opened: Opened, fix: Fix) -> types.WorkspaceEdit | None:
     """None if the fix needs a new file and the editor cannot make one."""
     path = fix.path or opened.document.path
-    uri, text = server.addresses.uri(path), opened.world.disk.text(path)
+    uri, text = server.addresses.uri(path), opened.snapshot.disk.text(path)
     positions = server.positions(text or "") if fix.path else opened.positions
     edits = [positions.edit(edit) for edit in fix.edits]
     if text is not None:

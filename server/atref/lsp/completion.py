@@ -3,7 +3,7 @@
 from lsprotocol import types
 
 from atref.features.completion import Completions, complete
-from atref.features.suggestion import Sort, Suggestion
+from atref.features.suggestion import Suggestion, SuggestionKind
 from atref.lsp.addresses import Positions
 from atref.lsp.latest import latest_only
 from atref.lsp.mcp_servers import McpServers
@@ -16,12 +16,12 @@ _TRIGGERS = [*'@＠/.-_:"']
 _SERVER_WAIT_SECONDS = 5
 _MAX_SOURCE = 60
 _KINDS = {
-    Sort.FILE: types.CompletionItemKind.File,
-    Sort.FOLDER: types.CompletionItemKind.Folder,
-    Sort.AGENT: types.CompletionItemKind.Class,
-    Sort.SESSION: types.CompletionItemKind.Event,
-    Sort.SERVER: types.CompletionItemKind.Module,
-    Sort.RESOURCE: types.CompletionItemKind.Reference,
+    SuggestionKind.FILE: types.CompletionItemKind.File,
+    SuggestionKind.FOLDER: types.CompletionItemKind.Folder,
+    SuggestionKind.AGENT: types.CompletionItemKind.Class,
+    SuggestionKind.SESSION: types.CompletionItemKind.Event,
+    SuggestionKind.SERVER: types.CompletionItemKind.Module,
+    SuggestionKind.RESOURCE: types.CompletionItemKind.Reference,
 }
 
 
@@ -32,12 +32,12 @@ def register(server: Server, mcp: McpServers) -> None:
         opened = server.open(params.text_document.uri)
         if not opened:
             return None
-        world, document, positions = opened
+        snapshot, document, positions = opened
         cursor = positions.offset_of(params.position)
-        found = complete(server.editor, world, document, cursor)
+        found = complete(server.editor, snapshot, document, cursor)
         if found and found.server and isinstance(document, PromptDocument):
             has_waited = await mcp.reach(document, found.server, _SERVER_WAIT_SECONDS)
-            found = complete(server.editor, world, document, cursor) if has_waited else found
+            found = complete(server.editor, snapshot, document, cursor) if has_waited else found
         if found is None:
             return None
         query = document.text[found.start : cursor]
@@ -56,7 +56,7 @@ def _item(
     source = visible(suggestion.source[:_MAX_SOURCE])
     return types.CompletionItem(
         label=visible(suggestion.label),
-        kind=_KINDS[suggestion.sort],
+        kind=_KINDS[suggestion.kind],
         label_details=types.CompletionItemLabelDetails(
             description="will not load" if problem else source
         ),

@@ -11,7 +11,7 @@ from atref.files.paths import is_within, shorten
 from atref.lsp.server import Server
 from atref.model.context import context_of
 from atref.model.documents import PromptDocument, TextDocument
-from atref.model.world import World
+from atref.model.snapshot import Snapshot
 from atref.syntax.mentions import spell_mention
 from atref.syntax.quoting import visible
 
@@ -40,11 +40,14 @@ def register(server: Server) -> None:
 
     @server.feature("atref/context")
     async def context(params: Any) -> dict[str, Any]:
-        world, path = server.editor.world(), server.addresses.path(getattr(params, "uri", "") or "")
-        document = world.document(path) if path else None
-        project = document.project if document else _project(world, path)
+        snapshot, path = (
+            server.editor.snapshot(),
+            server.addresses.path(getattr(params, "uri", "") or ""),
+        )
+        document = snapshot.document(path) if path else None
+        project = document.project if document else _project(snapshot, path)
         prompt = document if isinstance(document, PromptDocument) else None
-        tree = context_tree(world, context_of(world, project, prompt))
+        tree = context_tree(snapshot, context_of(snapshot, project, prompt))
         return {
             "startDir": project.start,
             "tokens": tree[0].tokens,
@@ -61,18 +64,18 @@ def register(server: Server) -> None:
         path = server.addresses.path(params.uri)
         if not path:
             return None
-        world = server.editor.world()
-        name = shorten(path, _project(world, path).start, world.setup.user.home)
+        snapshot = server.editor.snapshot()
+        name = shorten(path, _project(snapshot, path).start, snapshot.setup.user.home)
         if lines := getattr(params, "lines", None):
             name += "#L" + "-".join(map(str, dict.fromkeys(lines)))
-        return {"text": "@" + spell_mention(name + "/" * world.disk.is_folder(path))}
+        return {"text": "@" + spell_mention(name + "/" * snapshot.disk.is_folder(path))}
 
 
-def _project(world: World, path: str | None) -> Project:
+def _project(snapshot: Snapshot, path: str | None) -> Project:
     """That of the workspace folder that holds a path, or else of the first."""
-    folders = world.setup.folders or [world.setup.working_folder]
+    folders = snapshot.setup.folders or [snapshot.setup.working_folder]
     holding = [folder for folder in folders if path and is_within(path, folder)]
-    return world.project_of_folder(max(holding, key=len, default=folders[0]))
+    return snapshot.project_of_folder(max(holding, key=len, default=folders[0]))
 
 
 def _as_json(server: Server, node: Node) -> dict[str, Any]:

@@ -17,8 +17,8 @@ from atref.files.watch import Watcher
 from atref.lsp.addresses import Positions
 from atref.lsp.server import Server, log
 from atref.model.documents import Document, TextDocument
+from atref.model.snapshot import Snapshot
 from atref.model.survey import discover, may_be_document, survey
-from atref.model.world import World
 from atref.rules.check import check
 from atref.rules.finding import Finding
 
@@ -80,10 +80,10 @@ class Publisher:
         if len(paths) > _MAX_SIFTED_CHANGES:
             self.start_over()
             return
-        world, is_touched = World(self._server.setup), False
+        snapshot, is_touched = Snapshot(self._server.setup), False
         for folder, known in list(self._discovered.items()):
             inside = (path for path in paths if path not in known and is_within(path, folder))
-            if any(_may_bring_documents(world, folder, path) for path in inside):
+            if any(_may_bring_documents(snapshot, folder, path) for path in inside):
                 del self._discovered[folder]
                 is_touched = True
         if is_touched or any(each.are_touched_by(paths) for each in self._dependencies.values()):
@@ -123,11 +123,11 @@ class Publisher:
     async def _check_open_files(self) -> bool:
         """Whether a finding was held back, as its reference is still being typed."""
         editor, is_held = self._server.editor, False
-        world = editor.world()
-        editor.setup.servers.review(world.project_at)
+        snapshot = editor.snapshot()
+        editor.setup.servers.review(snapshot.project_at)
         documents = []
         async for path in _in_slices([*dict.fromkeys([*self._edited, *editor.buffers])]):
-            document, findings = _checked(world, path)
+            document, findings = _checked(snapshot, path)
             cursor = self._cursor[1] if self._cursor and self._cursor[0] == path else -1
             shown = [each for each in findings if not _is_being_typed(document, each, cursor)]
             is_held |= len(shown) < len(findings)
@@ -136,20 +136,22 @@ class Publisher:
             documents.append(document)
         for document in documents:
             if isinstance(document, TextDocument):
-                for root in search_roots(world, document):
+                for root in search_roots(snapshot, document):
                     editor.start_indexing(root, document.project)
-        self._depend_on("open", world)
+        self._depend_on("open", snapshot)
         return is_held
 
     async def _check_other_files(self) -> None:
         editor, seen = self._server.editor, set[str]()
-        world, importers = editor.world(), dict(editor.setup.importers)
+        snapshot, importers = editor.snapshot(), dict(editor.setup.importers)
         for folder in editor.folders_to_survey():
-            editor.start_indexing(folder, world.project_of_folder(folder))
+            editor.start_indexing(folder, snapshot.project_of_folder(folder))
             if folder not in self._discovered:
-                found = await asyncio.to_thread(discover, World(editor.setup), folder)
+                found = await asyncio.to_thread(discover, Snapshot(editor.setup), folder)
                 self._discovered[folder] = set(found)
-            async for each in _in_slices(survey(world, folder, sorted(self._discovered[folder]))):
+            async for each in _in_slices(
+                survey(snapshot, folder, sorted(self._discovered[folder]))
+            ):
                 # With nested workspace folders, a file goes with the innermost.
                 is_ours = not any(
                     is_within(each.path, other) and len(other) > len(folder)
@@ -157,10 +159,10 @@ class Publisher:
                 )
                 if is_ours and each.path not in seen and each.path not in editor.buffers:
                     seen.add(each.path)
-                    self._publish(each.path, *_checked(world, each.path, each))
+                    self._publish(each.path, *_checked(snapshot, each.path, each))
         for path in self._published.keys() - seen - editor.buffers.keys():
             self._publish(path, None, [])
-        self._depend_on("other", world)
+        self._depend_on("other", snapshot)
         if any(importers.get(p) != editor.setup.importers.get(p) for p in editor.overlay()):
             self.refresh()
 
@@ -181,8 +183,8 @@ class Publisher:
         params = types.PublishDiagnosticsParams(uri, diagnostics, version)
         server.text_document_publish_diagnostics(params)
 
-    def _depend_on(self, key: str, world: World) -> None:
-        self._dependencies[key] = Dependencies(world.disk)
+    def _depend_on(self, key: str, snapshot: Snapshot) -> None:
+        self._dependencies[key] = Dependencies(snapshot.disk)
         self._watcher = self._watcher or Watcher(self._server.files_changed)
         self._watcher.watch(key, self._dependencies[key].folders)
 
@@ -197,12 +199,12 @@ class Publisher:
 
 
 def _checked(
-    world: World, path: str, document: Document | None = None
+    snapshot: Snapshot, path: str, document: Document | None = None
 ) -> tuple[Document | None, list[Finding]]:
     """A fault of atref's own in one file must not cost the others their findings."""
     try:
-        document = document or world.document(path)
-        return document, check(world, document) if document else []
+        document = document or snapshot.document(path)
+        return document, check(snapshot, document) if document else []
     except Exception:
         log.exception("Checking %s failed", path)
         return None, []
@@ -215,9 +217,9 @@ def _is_being_typed(document: Document | None, finding: Finding, cursor: int) ->
     return len(between) < 3 and between == between.strip()
 
 
-def _may_bring_documents(world: World, folder: str, path: str) -> bool:
+def _may_bring_documents(snapshot: Snapshot, folder: str, path: str) -> bool:
     is_steering = os.path.basename(path) in (".gitignore", ".claude", ".claude-plugin")
-    return is_steering or (may_be_document(world, folder, path) and os.path.lexists(path))
+    return is_steering or (may_be_document(snapshot, folder, path) and os.path.lexists(path))
 
 
 async def _in_slices(items: Iterable[T]) -> AsyncIterator[T]:

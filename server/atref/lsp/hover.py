@@ -38,7 +38,7 @@ def register(server: Server, mcp: McpServers) -> None:
 
 
 async def _describe(opened: Opened, position: types.Position) -> Hover | None:
-    world, document, positions = opened
+    snapshot, document, positions = opened
     offset = positions.offset_of(position)
     if isinstance(document, ConfigDocument):
         return folder_hover(document, offset)
@@ -47,6 +47,6 @@ async def _describe(opened: Opened, position: types.Position) -> Hover | None:
     link, content = link_at(document, offset), None
     if link and isinstance(link.outcome, LoadedResource):
         entry, resource = link.outcome
-        reading = world.setup.servers.read(document.project, entry, resource.uri)
+        reading = snapshot.setup.servers.read(document.project, entry, resource.uri)
         content = await asyncio.wrap_future(reading)
-    return hover(world, document, offset, content)
+    return hover(snapshot, document, offset, content)

@@ -11,7 +11,7 @@ def register(server: Server) -> None:
     async def definition(params: types.DefinitionParams) -> types.Location | None:
         opened = server.open(params.text_document.uri)
         jump = opened and jump_at(opened.document, opened.positions.offset_of(params.position))
-        if not opened or not jump or not opened.world.disk.is_file(jump.path):
+        if not opened or not jump or not opened.snapshot.disk.is_file(jump.path):
             return None
         start = types.Position(jump.lines[0] - 1 if jump.lines else 0, 0)
         return types.Location(server.addresses.uri(jump.path), types.Range(start, start))
@@ -35,10 +35,10 @@ def register(server: Server) -> None:
             return None
         opened = server.open(params.text_document.uri)
         jump = opened and jump_at(opened.document, opened.positions.offset_of(params.position))
-        world = opened.world if opened else server.editor.world()
-        real = world.disk.real(jump.path if jump else path)
+        snapshot = opened.snapshot if opened else server.editor.snapshot()
+        real = snapshot.disk.real(jump.path if jump else path)
         locations = []
-        for document in server.editor.documents(world):
+        for document in server.editor.documents(snapshot):
             if found := jumps_to(document, real):
                 uri, positions = (
                     server.addresses.uri(document.path),

@@ -10,7 +10,7 @@ from atref.features.rename import Moves, destination, follow_moves
 from atref.files.paths import is_within
 from atref.lsp.server import Opened, Server
 from atref.model.documents import TextDocument
-from atref.model.world import World
+from atref.model.snapshot import Snapshot
 from atref.syntax.quoting import code
 from atref.syntax.reference import Form, Reference
 
@@ -28,7 +28,7 @@ def register(server: Server) -> None:
         path_of = server.addresses.path
         pairs = [(path_of(each.old_uri), path_of(each.new_uri)) for each in params.files]
         moves = {old: new for old, new in pairs if old and new and followed.pop(old, "") != new}
-        changes = _changes(server, server.editor.world(), moves) if moves else {}
+        changes = _changes(server, server.editor.snapshot(), moves) if moves else {}
         return types.WorkspaceEdit(changes=changes) if changes else None
 
     @server.feature(types.TEXT_DOCUMENT_PREPARE_RENAME)
@@ -56,7 +56,7 @@ def register(server: Server) -> None:
         followed[old] = new
         edits = [
             types.TextDocumentEdit(types.OptionalVersionedTextDocumentIdentifier(uri), edits)
-            for uri, edits in _changes(server, opened.world, {old: new}).items()
+            for uri, edits in _changes(server, opened.snapshot, {old: new}).items()
         ]
         move = types.RenameFile(uri_of(old), uri_of(new))
         return types.WorkspaceEdit(document_changes=[*edits, move])
@@ -81,8 +81,8 @@ def _obstacle(server: Server, old: str, new: str) -> str | None:
     return "A folder cannot move into itself." if is_within(new, old + os.sep) else None
 
 
-def _changes(server: Server, world: World, moves: Moves) -> dict[str, list[types.TextEdit]]:
+def _changes(server: Server, snapshot: Snapshot, moves: Moves) -> dict[str, list[types.TextEdit]]:
     return {
         server.addresses.uri(document.path): list(map(server.positions(document.text).edit, edits))
-        for document, edits in follow_moves(server.editor.documents(world), moves)
+        for document, edits in follow_moves(server.editor.documents(snapshot), moves)
     }

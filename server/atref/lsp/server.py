@@ -19,7 +19,7 @@ from atref.lsp.addresses import Addresses, Positions
 from atref.lsp.read_ahead import CancellingProtocol
 from atref.model.documents import Document
 from atref.model.server_access import ServerAccess
-from atref.model.world import Setup, World
+from atref.model.snapshot import Setup, Snapshot
 from atref.syntax.lines import Encoding
 
 log = logging.getLogger("atref")
@@ -28,7 +28,7 @@ log = logging.getLogger("atref")
 class Opened(NamedTuple):
     """A document as one request sees it."""
 
-    world: World
+    snapshot: Snapshot
     document: Document
     positions: Positions
 
@@ -87,9 +87,9 @@ class Server(LanguageServer):
 
     def open(self, uri: str) -> Opened | None:
         """None for a file in which the server is silent."""
-        path, world = self.addresses.path(uri), self.editor.world()
-        document = world.document(path) if path else None
-        return Opened(world, document, self.positions(document.text)) if document else None
+        path, snapshot = self.addresses.path(uri), self.editor.snapshot()
+        document = snapshot.document(path) if path else None
+        return Opened(snapshot, document, self.positions(document.text)) if document else None
 
     def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         task = asyncio.ensure_future(work)

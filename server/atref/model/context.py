@@ -3,14 +3,14 @@
 from typing import NamedTuple
 
 from atref.claude.commands import INVOCATION, fill_arguments, fill_folders, find_command
-from atref.claude.places import Place, Role, place_of
+from atref.claude.file_kinds import FileKind, Role, kind_of
 from atref.claude.project import Project
 from atref.model.attachments import attached_text, path_in_play
 from atref.model.documents import MemoryDocument, PromptDocument, TextDocument
 from atref.model.memory import Memory, MemoryFile
 from atref.model.outcome import Link, Loaded, LoadedResource
 from atref.model.parsed import estimate_tokens
-from atref.model.world import World
+from atref.model.snapshot import Snapshot
 from atref.syntax.mentions import without_quoted_mentions
 
 
@@ -21,8 +21,10 @@ class Context(NamedTuple):
     """Memory that the prompt's files bring along."""
 
 
-def context_of(world: World, project: Project, prompt: PromptDocument | None = None) -> Context:
-    launch = world.launch(project)
+def context_of(
+    snapshot: Snapshot, project: Project, prompt: PromptDocument | None = None
+) -> Context:
+    launch = snapshot.launch(project)
     if prompt is None:
         return Context(launch, None, [])
     nested: dict[str, MemoryFile] = {}
@@ -40,20 +42,20 @@ def brought_along(launch: Memory, link: Link) -> list[MemoryFile]:
     return launch.along_with(path) if path else []
 
 
-def expand_prompt(world: World, project: Project, path: str, text: str) -> PromptDocument:
+def expand_prompt(snapshot: Snapshot, project: Project, path: str, text: str) -> PromptDocument:
     """A prompt as it is sent: `/name arguments` becomes that command or skill."""
-    typed = world.prompt(path, text, project, Place(Role.PROMPT))
+    typed = snapshot.prompt(path, text, project, FileKind(Role.PROMPT))
     invocation = INVOCATION.fullmatch(text[typed.body :].lstrip() if typed.body else text)
     folders = [project.user.config_folder, *project.claude_folders]
     source = invocation and find_command(project.disk, folders, invocation[1])
     if not (invocation and source):
         return typed
     template = project.disk.text(source) or ""
-    place = place_of(project.disk, project.user, source) or Place(Role.COMMAND)
-    variables = world.prompt(source, template, project, place).variables
+    kind = kind_of(project.disk, project.user, source) or FileKind(Role.COMMAND)
+    variables = snapshot.prompt(source, template, project, kind).variables
     arguments = without_quoted_mentions((invocation[2] or "").strip())
     filled = fill_folders(fill_arguments(template, arguments), variables)
-    expanded = world.prompt(source, filled, project, Place(Role.PROMPT))
+    expanded = snapshot.prompt(source, filled, project, FileKind(Role.PROMPT))
     expanded.is_typed = False
     return expanded
 

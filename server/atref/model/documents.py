@@ -9,8 +9,8 @@ from functools import cached_property
 from atref.claude import facts
 from atref.claude.commands import fill_folders
 from atref.claude.config_file import ConfigFile
+from atref.claude.file_kinds import FileKind, Role
 from atref.claude.folders import MULMOTERMINAL_KEYS, SETTINGS_KEYS, FolderList
-from atref.claude.places import Place, Role
 from atref.claude.project import Project
 from atref.files.paths import is_within, relative, slashed
 from atref.model.attachments import attach, selected_lines
@@ -36,11 +36,11 @@ _UNSEEN_SERVER = re.compile(r"plugin|ide|claude[._]ai.*")
 
 
 class Document:
-    def __init__(self, path: str, text: str, project: Project, place: Place) -> None:
+    def __init__(self, path: str, text: str, project: Project, kind: FileKind) -> None:
         self.path = path
         self.text = text
         self.project = project
-        self.place = place
+        self.kind = kind
 
 
 class OptionsDocument(Document):
@@ -48,11 +48,11 @@ class OptionsDocument(Document):
 
 
 class ConfigDocument(Document):
-    def __init__(self, file: ConfigFile, project: Project, place: Place) -> None:
-        super().__init__(file.path, file.text, project, place)
+    def __init__(self, file: ConfigFile, project: Project, kind: FileKind) -> None:
+        super().__init__(file.path, file.text, project, kind)
         self.file = file
         name = os.path.basename(file.path)
-        keys = SETTINGS_KEYS if place.role is Role.SETTINGS else MULMOTERMINAL_KEYS.get(name)
+        keys = SETTINGS_KEYS if kind.role is Role.SETTINGS else MULMOTERMINAL_KEYS.get(name)
         self.folders = FolderList(file, keys) if keys else None
 
 
@@ -81,10 +81,10 @@ class TextDocument(Document, ABC):
     @cached_property
     def links_at(self) -> dict[int, list[Link]]:
         """By the offset of the `@`, those that load first."""
-        by_sign: dict[int, list[Link]] = {}
+        by_offset: dict[int, list[Link]] = {}
         for link in sorted(self.links, key=lambda link: (not link.loads, not link.target)):
-            by_sign.setdefault(link.reference.start, []).append(link)
-        return by_sign
+            by_offset.setdefault(link.reference.start, []).append(link)
+        return by_offset
 
     def locate(self, name: str) -> str:
         return self.project.locate(name, self.base)
@@ -114,9 +114,9 @@ class MemoryDocument(TextDocument):
     grammar = IMPORTS
 
     def __init__(
-        self, path: str, place: Place, memory: Memory, file: MemoryFile, is_read: bool = True
+        self, path: str, kind: FileKind, memory: Memory, file: MemoryFile, is_read: bool = True
     ) -> None:
-        super().__init__(path, file.parsed.text, memory.project, place)
+        super().__init__(path, file.parsed.text, memory.project, kind)
         self.memory = memory
         self.file = file
         self.is_read = is_read
@@ -142,27 +142,27 @@ class PromptDocument(TextDocument):
         path: str,
         text: str,
         project: Project,
-        place: Place,
+        kind: FileKind,
         servers: ServerAccess,
         may_connect: bool = True,
     ) -> None:
-        super().__init__(path, text, project, place)
+        super().__init__(path, text, project, kind)
         self.servers = servers
         self._may_connect = may_connect
         self.scan = parsed(path, text).mentions
         self.base = project.start
-        self.is_template = place.role in (Role.COMMAND, Role.SKILL, Role.SUBAGENT)
+        self.is_template = kind.role in (Role.COMMAND, Role.SKILL, Role.SUBAGENT)
         self.is_typed = not self.is_template
-        self.has_start_folder = not self.is_template or place.owner is not None
+        self.has_start_folder = not self.is_template or kind.owner is not None
         self.variables: dict[str, str] = {}
         if self.is_template:
             self.body = front_matter.split(text)[1]
             self.variables["${CLAUDE_PROJECT_DIR}"] = project.start
         elif text.startswith("#") and (marker := text.find(facts.REPLY_MARKER)) >= 0:
             self.body = marker + len(facts.REPLY_MARKER)
-        if place.plugin:
-            self.variables["${CLAUDE_PLUGIN_ROOT}"] = place.plugin
-        if place.role is Role.SKILL:
+        if kind.plugin:
+            self.variables["${CLAUDE_PLUGIN_ROOT}"] = kind.plugin
+        if kind.role is Role.SKILL:
             self.variables["${CLAUDE_SKILL_DIR}"] = os.path.dirname(path)
 
     @cached_property
@@ -177,11 +177,11 @@ class PromptDocument(TextDocument):
                 links.append(link)
         return links
 
-    def why_passed_over(self, sign: int, form: Form = Form.PATH) -> Reason | None:
+    def why_passed_over(self, at: int, form: Form = Form.PATH) -> Reason | None:
         """Why nothing loads from this `@`, whatever it names."""
-        if self._is_on_quoted_line(sign):
+        if self._is_on_quoted_line(at):
             return Reason.QUOTED_LINE
-        return Reason.TOO_MANY_MENTIONS if form is Form.PATH and sign in self._surplus else None
+        return Reason.TOO_MANY_MENTIONS if form is Form.PATH and at in self._surplus else None
 
     @cached_property
     def _references(self) -> list[Reference]:
@@ -192,8 +192,8 @@ class PromptDocument(TextDocument):
         counted = (each for each in self._references if not self._is_on_quoted_line(each.start))
         return surplus(self.text, counted, facts.MAX_MENTIONS)
 
-    def _is_on_quoted_line(self, sign: int) -> bool:
-        return self.is_typed and self._without_quoted_mentions[sign] != self.text[sign]
+    def _is_on_quoted_line(self, at: int) -> bool:
+        return self.is_typed and self._without_quoted_mentions[at] != self.text[at]
 
     @cached_property
     def _without_quoted_mentions(self) -> str:

@@ -3,66 +3,66 @@
 import os
 from collections.abc import Iterable, Iterator
 
+from atref.claude.file_kinds import MAY_HAVE_A_KIND, kind_of
 from atref.claude.memory_files import markdown_files
-from atref.claude.places import MAY_HAVE_A_PLACE, place_of
 from atref.files.paths import is_within, slashed
 from atref.files.walk import find_files
 from atref.model.documents import Document, MemoryDocument
 from atref.model.options import OPTIONS_FILE
-from atref.model.world import IMPORTED, World
+from atref.model.snapshot import IMPORTED, Snapshot
 
 
-def discover(world: World, folder: str) -> list[str]:
+def discover(snapshot: Snapshot, folder: str) -> list[str]:
     """The files below a folder that may be documents in their own right."""
-    has_globs = any(each.strings("prompts") for each in world.options(os.path.join(folder, "-")))
+    has_globs = any(each.strings("prompts") for each in snapshot.options(os.path.join(folder, "-")))
     wanted = bool if has_globs else _is_wanted
     return sorted(
-        path for path in find_files(folder, wanted) if may_be_document(world, folder, path)
+        path for path in find_files(folder, wanted) if may_be_document(snapshot, folder, path)
     )
 
 
 def _is_wanted(name: str) -> object:
-    return name == OPTIONS_FILE or MAY_HAVE_A_PLACE.search(name)
+    return name == OPTIONS_FILE or MAY_HAVE_A_KIND.search(name)
 
 
-def may_be_document(world: World, folder: str, path: str) -> bool:
+def may_be_document(snapshot: Snapshot, folder: str, path: str) -> bool:
     below = slashed(path[len(folder) :])
     # Claude Code's worktrees are whole copies of the project, each with its own start folder.
     if "/.claude/worktrees/" in below:
         return False
     return (
         below.endswith(f"/{OPTIONS_FILE}")
-        or place_of(world.disk, world.setup.user, path) is not None
-        or any(each.lists("prompts", path) for each in world.options(os.path.join(folder, "-")))
+        or kind_of(snapshot.disk, snapshot.setup.user, path) is not None
+        or any(each.lists("prompts", path) for each in snapshot.options(os.path.join(folder, "-")))
     )
 
 
-def survey(world: World, folder: str, found: Iterable[str]) -> Iterator[Document]:
+def survey(snapshot: Snapshot, folder: str, found: Iterable[str]) -> Iterator[Document]:
     """The documents among `found`, the ancestors' memory files, and all that these import."""
-    launch = world.launch(world.project_of_folder(folder))
+    launch = snapshot.launch(snapshot.project_of_folder(folder))
     at_launch = [file.path for file in launch.files.values() if not file.root.origin.is_personal]
-    return _with_imports(world, [*at_launch, *found], folder)
+    return _with_imports(snapshot, [*at_launch, *found], folder)
 
 
-def personal_documents(world: World, folder: str) -> Iterator[Document]:
+def personal_documents(snapshot: Snapshot, folder: str) -> Iterator[Document]:
     """The user's own memory, commands, skills, subagents and settings."""
-    disk, user = world.disk, world.setup.user
-    launch = world.launch(world.project_of_folder(folder))
+    disk, user = snapshot.disk, snapshot.setup.user
+    launch = snapshot.launch(snapshot.project_of_folder(folder))
     paths = [file.path for file in launch.files.values() if file.root.origin.is_personal]
     paths += [os.path.join(user.config_folder, name) for name in disk.names(user.config_folder)]
     for name in ("rules", "commands", "skills", "agents"):
         paths += markdown_files(disk, os.path.join(user.config_folder, name))
     paths.append(os.path.join(user.mulmoterminal_folder, "config.json"))
-    return _with_imports(world, paths, folder)
+    return _with_imports(snapshot, paths, folder)
 
 
-def _with_imports(world: World, paths: list[str], folder: str) -> Iterator[Document]:
-    disk = world.disk
+def _with_imports(snapshot: Snapshot, paths: list[str], folder: str) -> Iterator[Document]:
+    disk = snapshot.disk
     seen: set[str] = set()
     # What nothing reads comes last, as it may yet turn out to be imported.
     unread: list[str] = []
     for path in paths:
-        document = None if disk.real(path) in seen else world.document(path)
+        document = None if disk.real(path) in seen else snapshot.document(path)
         if isinstance(document, MemoryDocument) and not document.is_read:
             unread.append(path)
         elif isinstance(document, MemoryDocument):
@@ -71,16 +71,16 @@ def _with_imports(world: World, paths: list[str], folder: str) -> Iterator[Docum
                     continue
                 seen.add(file.real)
                 if document.memory.launch:
-                    world.setup.importers[file.real] = file.root.path
+                    snapshot.setup.importers[file.real] = file.root.path
                 # A link has no lines of its own to point at or to mend.
                 shown = file.real if is_within(file.real, folder) else file.path
-                place = place_of(disk, world.setup.user, file.path)
-                own = world.document(shown) if place and file is not document.file else None
-                yield own or MemoryDocument(shown, place or IMPORTED, document.memory, file)
+                kind = kind_of(disk, snapshot.setup.user, file.path)
+                own = snapshot.document(shown) if kind and file is not document.file else None
+                yield own or MemoryDocument(shown, kind or IMPORTED, document.memory, file)
         elif document:
             seen.add(disk.real(path))
             yield document
     for path in unread:
-        if disk.real(path) not in seen and (document := world.document(path)):
+        if disk.real(path) not in seen and (document := snapshot.document(path)):
             seen.add(disk.real(path))
             yield document

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from atref.model.documents import ConfigDocument, Document, MemoryDocument, TextDocument
 from atref.model.options import Options, budget_of
-from atref.model.world import World
+from atref.model.snapshot import Snapshot
 from atref.rules import whole_files
 from atref.rules.configs import config_findings
 from atref.rules.finding import Finding
@@ -13,9 +13,9 @@ from atref.rules.references import reference_findings
 from atref.rules.silencing import silence
 
 
-def check(world: World, document: Document) -> list[Finding]:
+def check(snapshot: Snapshot, document: Document) -> list[Finding]:
     """In the order of the text, without those that the user has silenced."""
-    sources = world.options(document.path, document.place)
+    sources = snapshot.options(document.path, document.kind)
     if any(source.lists("exclude", document.path) for source in sources):
         return []
     return silence(document, sources, unsilenced(document, sources))

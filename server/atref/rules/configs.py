@@ -3,8 +3,8 @@
 import os
 from collections.abc import Iterator
 
+from atref.claude.file_kinds import Role
 from atref.claude.folders import SETTINGS_KEYS
-from atref.claude.places import Role
 from atref.model.documents import ConfigDocument
 from atref.rules import catalog
 from atref.rules.deny_rules import deny_findings
@@ -41,13 +41,13 @@ def config_findings(document: ConfigDocument) -> Iterator[Finding]:
     yield from _misplaced_keys(document)
     if document.folders:
         yield from folder_findings(document, document.folders)
-    if document.place.role is Role.SETTINGS:
+    if document.kind.role is Role.SETTINGS:
         yield from deny_findings(document)
 
 
 def _voiding_faults(document: ConfigDocument) -> Iterator[Finding]:
-    reader = "Claude Code" if document.place.role is Role.SETTINGS else "MulmoTerminal"
-    loss = ", deny rules included" if document.place.role is Role.SETTINGS else ""
+    reader = "Claude Code" if document.kind.role is Role.SETTINGS else "MulmoTerminal"
+    loss = ", deny rules included" if document.kind.role is Role.SETTINGS else ""
     for fault in document.file.faults:
         message = f"{fault.message} makes {reader} ignore this whole file{loss}."
         typed = document.text[fault.start : fault.end]
@@ -69,7 +69,7 @@ def _misplaced_keys(document: ConfigDocument) -> Iterator[Finding]:
             yield Finding(catalog.MISPLACED_KEY, node.key.start, node.key.end, message)
         return
     moves = {keys: folders.keys for keys in _FOLDER_KEYS if keys != folders.keys}
-    if document.place.role is Role.SETTINGS:
+    if document.kind.role is Role.SETTINGS:
         moves |= _SETTINGS_MOVES
         if (node := root.get("mcpServers")) and node.key and node.children:
             message = (

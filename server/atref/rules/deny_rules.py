@@ -43,7 +43,7 @@ def deny_findings(document: ConfigDocument) -> Iterator[Finding]:
 
 def _flaw(document: ConfigDocument, pattern: str) -> tuple[str, list[str]]:
     """Why a pattern cannot match, and the patterns that would."""
-    project, is_projects = document.project, document.place.owner is not None
+    project, is_projects = document.project, document.kind.owner is not None
     if len(alternatives := globs.expand_braces(pattern)) > 1:
         return "`{a,b}` is not expanded", alternatives[:50] * (len(alternatives) <= 50)
     for variable, anchor in ((_HOME, "~"), (_PROJECT, ".")):
@@ -78,7 +78,7 @@ def _is_meant_as_absolute(document: ConfigDocument, pattern: str) -> bool:
     project, parts = document.project, pattern.split("/")
     if parts[0] or len(parts) < 2 or not parts[1]:
         return False
-    anchor = project.start if document.place.owner else project.user.config_folder
+    anchor = project.start if document.kind.owner else project.user.config_folder
     if project.disk.exists(os.path.join(anchor, parts[1])):
         return False
     # `/tmp/**` may be a folder that the project has yet to make, but `/tmp/x/y` that exists is not.

@@ -30,7 +30,7 @@ class Finding(NamedTuple):
     message: str
     fixes: Callable[[FileFinder], Iterable[Fix]] = lambda _: ()
     """Worked out on demand, as that costs more than the finding."""
-    lowered: Severity | None = None
+    severity_override: Severity | None = None
     target: str | None = None
     """The file that was meant, if it is known."""
     tried: str | None = None
@@ -38,7 +38,7 @@ class Finding(NamedTuple):
 
     @property
     def severity(self) -> Severity:
-        return self.lowered or self.rule.severity
+        return self.severity_override or self.rule.severity
 
     @property
     def is_failure(self) -> bool:

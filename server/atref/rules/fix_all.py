@@ -8,7 +8,7 @@ from atref.files.disk import Disk
 from atref.model.context import tokens_of
 from atref.model.documents import Document, MemoryDocument, TextDocument
 from atref.model.outcome import Loaded
-from atref.model.world import Setup, World
+from atref.model.snapshot import Setup, Snapshot
 from atref.rules.check import check
 from atref.rules.finding import Fix
 from atref.rules.whole_files import is_garbled
@@ -27,9 +27,9 @@ class Fixed(NamedTuple):
 def fix_all(setup: Setup, buffers: Mapping[str, str], document: Document) -> Fixed:
     real = document.project.disk.real(document.path)
 
-    def reopen(text: str) -> tuple[World, Document]:
-        world = World(setup, Disk({**buffers, real: text}))
-        return world, world.document(document.path) or document
+    def reopen(text: str) -> tuple[Snapshot, Document]:
+        snapshot = Snapshot(setup, Disk({**buffers, real: text}))
+        return snapshot, snapshot.document(document.path) or document
 
     def without_leaks(text: str, fixes: list[Fix]) -> list[Fix]:
         """A fix can bring in a secret through further imports, or by uncovering a neighbour."""
@@ -42,20 +42,20 @@ def fix_all(setup: Setup, buffers: Mapping[str, str], document: Document) -> Fix
     # In Shift_JIS an `@` or a `\` may be half of a character.
     if is_garbled(document.text):
         return Fixed(document.text, 0, 0)
-    world, current = reopen(document.text)
+    snapshot, current = reopen(document.text)
     before, count = _loaded(current), 0
     for _ in range(_MAX_ROUNDS):
-        fixes = _compatible(safe_fixes(world, current))
+        fixes = _compatible(safe_fixes(snapshot, current))
         if not fixes or not (fixes := without_leaks(current.text, fixes)):
             break
         count += len(fixes)
-        world, current = reopen(_applied(current.text, fixes))
+        snapshot, current = reopen(_applied(current.text, fixes))
     added = sum(tokens for names, tokens in _loaded(current).items() if names not in before)
     return Fixed(current.text, count, added)
 
 
-def safe_fixes(world: World, document: Document) -> list[Fix]:
-    offers = (finding.fixes(lambda _folder, _name: ()) for finding in check(world, document))
+def safe_fixes(snapshot: Snapshot, document: Document) -> list[Fix]:
+    offers = (finding.fixes(lambda _folder, _name: ()) for finding in check(snapshot, document))
     return [fix for offer in offers if (fix := next((f for f in offer if f.is_safe), None))]
 
 

@@ -27,7 +27,7 @@ def folder_findings(document: ConfigDocument, folders: FolderList) -> Iterator[F
     for entry in folders.entries(project.disk, project.start, project.user.home):
         written = entry.node.text.strip()
         # In the user's settings a relative entry means something else in each project.
-        if document.place.owner or os.path.isabs(written) or written.startswith(("~", "$")):
+        if document.kind.owner or os.path.isabs(written) or written.startswith(("~", "$")):
             yield from _entry_findings(document, folders, array, entry)
 
 
@@ -50,7 +50,7 @@ def _entry_findings(
     document: ConfigDocument, folders: FolderList, array: Node, entry: FolderEntry
 ) -> Iterator[Finding]:
     project, node, verdict = document.project, entry.node, entry.verdict
-    span, is_projects = (node.start, node.end), document.place.owner is not None
+    span, is_projects = (node.start, node.end), document.kind.owner is not None
 
     def removal(is_safe: bool) -> list[Fix]:
         is_valid = not document.file.faults

@@ -9,7 +9,7 @@ from atref.files.disk import Disk
 from atref.files.paths import extension, fold
 from atref.model.documents import MemoryDocument, TextDocument
 from atref.rules import prose
-from atref.syntax.readings import Reading, Slip, readings, stands_alone
+from atref.syntax.intended_paths import IntendedPath, Misspelling, intended_paths, stands_alone
 
 _TEMPLATE_SUFFIXES = (".tmpl", ".template", ".j2", ".jinja")
 _TRAILING = re.compile(r"""[.,:;?!)\]}"'`*_~>|。、」』）]$""")
@@ -23,7 +23,7 @@ _PLACEHOLDER_AHEAD = {
     True: re.compile(r"[$%{]"),
 }
 # Too common in prose to count for a file that is not there, or not quite there.
-_FAINT_SLIPS = {Slip.GAP, Slip.KEYWORD, Slip.DOUBLE_SIGN}
+_FAINT_MISSPELLINGS = {Misspelling.GAP, Misspelling.KEYWORD, Misspelling.DOUBLE_AT}
 
 
 class Match(Enum):
@@ -35,55 +35,60 @@ class Match(Enum):
 
 
 class Intent(NamedTuple):
-    reading: Reading
+    intended: IntendedPath
     match: Match
     targets: tuple[str, ...] = ()
 
 
-def intent_at(document: TextDocument, sign: int) -> Intent | None:
+def intent_at(document: TextDocument, at: int) -> Intent | None:
     """None if the text is prose."""
-    before = document.text[max(sign - 1, 0) : sign]
-    if before in ("/", "\\") or document.text.endswith("~~", 0, sign):
+    before = document.text[max(at - 1, 0) : at]
+    if before in ("/", "\\") or document.text.endswith("~~", 0, at):
         return None
     follows_word = before.isascii() and before.isalnum()
-    candidates = list(readings(document.text, sign))
+    candidates = list(intended_paths(document.text, at))
     found = _found(document, candidates, follows_word)
     absent = None if follows_word else _absent(document, candidates)
-    if found and absent and _covers(found.reading, absent.reading):
+    if found and absent and _covers(found.intended, absent.intended):
         return found
     return absent or found
 
 
-def _covers(first: Reading, second: Reading) -> bool:
+def _covers(first: IntendedPath, second: IntendedPath) -> bool:
     return first.end >= second.end or len(first.path.rstrip("/*")) >= len(second.path.rstrip("/*"))
 
 
-def _found(document: TextDocument, candidates: list[Reading], follows_word: bool) -> Intent | None:
+def _found(
+    document: TextDocument, candidates: list[IntendedPath], follows_word: bool
+) -> Intent | None:
     disk, bases = document.project.disk, _other_bases(document)
-    for reading in candidates:
-        if _runs_into_placeholder(document, reading):
+    for intended in candidates:
+        if _runs_into_placeholder(document, intended):
             continue
-        path = document.locate(reading.path)
+        path = document.locate(intended.path)
         targets = _lookalikes(disk, path)
         exact = targets == [path]
-        if follows_word or _FAINT_SLIPS.intersection(reading.slips):
-            is_plain_path = "/" in reading.path or extension(reading.path) == ".md"
-            is_style = Slip.KEYWORD in reading.slips and extension(path) in (".css", ".scss")
+        if follows_word or _FAINT_MISSPELLINGS.intersection(intended.misspellings):
+            is_plain_path = "/" in intended.path or extension(intended.path) == ".md"
+            is_style = Misspelling.KEYWORD in intended.misspellings and extension(path) in (
+                ".css",
+                ".scss",
+            )
             if not (exact and disk.is_file(path) and is_plain_path) or is_style:
                 continue
-        if not targets and not reading.path.startswith(("~", "$")):
+        if not targets and not intended.path.startswith(("~", "$")):
             # Further afield, a bare word would too often match by chance.
-            near = bases if "/" in reading.path or extension(reading.path) else bases[:1]
-            elsewhere = (os.path.normpath(f"{base}/{reading.path}") for base in near)
+            near = bases if "/" in intended.path or extension(intended.path) else bases[:1]
+            elsewhere = (os.path.normpath(f"{base}/{intended.path}") for base in near)
             targets = [each for other in elsewhere for each in _lookalikes(disk, other)]
         targets = [
             target
             for target in dict.fromkeys(targets)
-            if prose.counts_when_found(document, reading, target, exact)
+            if prose.counts_when_found(document, intended, target, exact)
             and (exact or not target.endswith(_TEMPLATE_SUFFIXES))
         ]
         if targets:
-            return Intent(reading, Match.EXACT if exact else Match.NEAR, tuple(targets))
+            return Intent(intended, Match.EXACT if exact else Match.NEAR, tuple(targets))
     return None
 
 
@@ -93,7 +98,7 @@ def _other_bases(document: TextDocument) -> list[str]:
     if isinstance(document, MemoryDocument):
         bases.append(document.file.root.owner)
     else:
-        bases += [document.place.plugin, *(folder.path for folder in project.added_folders)]
+        bases += [document.kind.plugin, *(folder.path for folder in project.added_folders)]
     return [base for base in dict.fromkeys(bases) if base]
 
 
@@ -113,38 +118,43 @@ def _lookalikes(disk: Disk, path: str) -> list[str]:
     return [each for each in paths if disk.exists(each)]
 
 
-def _absent(document: TextDocument, candidates: list[Reading]) -> Intent | None:
+def _absent(document: TextDocument, candidates: list[IntendedPath]) -> Intent | None:
     is_taken = bool(candidates) and candidates[0].start in document.links_at
     words = [
-        reading
-        for reading in candidates
-        if not _FAINT_SLIPS.intersection(reading.slips)
-        and (Slip.BARE_SPACE not in reading.slips or Slip.QUOTES in reading.slips)
-        and not _RUNS_INTO_PROSE.search(reading.path)
+        intended
+        for intended in candidates
+        if not _FAINT_MISSPELLINGS.intersection(intended.misspellings)
+        and (
+            Misspelling.BARE_SPACE not in intended.misspellings
+            or Misspelling.QUOTES in intended.misspellings
+        )
+        and not _RUNS_INTO_PROSE.search(intended.path)
     ]
     if not words or _has_template(document, words):
         return None
     if glob := next((each for each in reversed(words) if _is_glob(document, each)), None):
         return Intent(glob, Match.GLOB)
     # The first known extension ends the path. Without one it runs to the closing punctuation.
-    reading = next((each for each in reversed(words) if prose.has_known_extension(each.path)), None)
-    reading = reading or next((each for each in words if not _TRAILING.search(each.path)), None)
-    if not reading or not prose.names_a_file(document, reading):
+    intended = next(
+        (each for each in reversed(words) if prose.has_known_extension(each.path)), None
+    )
+    intended = intended or next((each for each in words if not _TRAILING.search(each.path)), None)
+    if not intended or not prose.names_a_file(document, intended):
         return None
-    if _runs_into_placeholder(document, reading):
+    if _runs_into_placeholder(document, intended):
         return None
-    is_certain = is_taken or extension(reading.path) == ".md"
-    return Intent(reading, Match.NONE) if is_certain else None
+    is_certain = is_taken or extension(intended.path) == ".md"
+    return Intent(intended, Match.NONE) if is_certain else None
 
 
-def _runs_into_placeholder(document: TextDocument, reading: Reading) -> bool:
+def _runs_into_placeholder(document: TextDocument, intended: IntendedPath) -> bool:
     """Whether the reading is only the fixed start of a path, as `specs/` is in `specs/$1`."""
-    is_file = prose.has_known_extension(reading.path)
-    return bool(_PLACEHOLDER_AHEAD[is_file].match(document.text, reading.end))
+    is_file = prose.has_known_extension(intended.path)
+    return bool(_PLACEHOLDER_AHEAD[is_file].match(document.text, intended.end))
 
 
-def _is_glob(document: TextDocument, reading: Reading) -> bool:
-    path = reading.path
+def _is_glob(document: TextDocument, intended: IntendedPath) -> bool:
+    path = intended.path
     wildcard = _GLOB.search(path)
     if not wildcard or prose.has_placeholder(document, _GLOB.sub("", path)):
         return False
@@ -153,11 +163,11 @@ def _is_glob(document: TextDocument, reading: Reading) -> bool:
     if prose.has_known_extension(path.rstrip("}")) and "*" not in os.path.splitext(path)[1]:
         is_emphasis = prose.has_known_extension(path[: wildcard.start()])
         return not is_emphasis and (has_folder or extension(path) == ".md")
-    is_alone = stands_alone(document.text, reading.start, reading.end)
+    is_alone = stands_alone(document.text, intended.start, intended.end)
     return bool(folder) and has_folder and is_alone and path[wildcard.start() - 1] == "/"
 
 
-def _has_template(document: TextDocument, words: list[Reading]) -> bool:
+def _has_template(document: TextDocument, words: list[IntendedPath]) -> bool:
     """Whether the file is yet to be made from a template beside it."""
     disk = document.project.disk
     paths = (document.locate(each.path) for each in words if prose.has_known_extension(each.path))

@@ -13,7 +13,7 @@ from atref.syntax.lines import line_around
 from atref.syntax.mentions import spell_agent, spell_resource
 from atref.syntax.quoting import code
 from atref.syntax.reference import Form
-from atref.syntax.rewrite import place
+from atref.syntax.rewrite import write_reference
 
 _RESOURCE = re.compile(r"""[@＠](["']?)([\w.-]{1,100}):(?!//)(?=\S)""", re.ASCII)
 _AGENT = re.compile(r'[@＠]"?agent-')
@@ -22,35 +22,35 @@ _MAX_URI = 500
 _STAND_INS = ("name", "x", "xxx")
 
 
-def resource_in_memory(document: TextDocument, sign: int) -> Finding | None:
-    head = _RESOURCE.match(document.text, sign) if sign in document.links_at else None
+def resource_in_memory(document: TextDocument, at: int) -> Finding | None:
+    head = _RESOURCE.match(document.text, at) if at in document.links_at else None
     uri = head and _URI.match(document.text, head.end())
     if head and uri and (URL_START.match(uri[0]) or head[2] in document.project.servers.enabled):
         message = (
             f"{NOT_LOADED}MCP resources attach in prompts, commands and skills, not in memory."
         )
-        return Finding(catalog.NOT_EXPANDED_HERE, sign, uri.end(), message)
+        return Finding(catalog.NOT_EXPANDED_HERE, at, uri.end(), message)
     return None
 
 
-def named_miss(document: PromptDocument, sign: int, links: list[Link]) -> Finding | None:
+def named_miss(document: PromptDocument, at: int, links: list[Link]) -> Finding | None:
     """For an `@` at which nothing loads."""
-    before = document.text[max(sign - 1, 0) : sign]
+    before = document.text[max(at - 1, 0) : at]
     if before.isascii() and (before.isalnum() or before in ("/", "\\")):
         return None
-    found = _misspelt_resource(document, sign) or _misspelt_agent(document, sign)
+    found = _misspelt_resource(document, at) or _misspelt_agent(document, at)
     for link in links if document.has_start_folder else []:
         if isinstance(link.outcome, Skipped) and link.reference.form is not Form.PATH:
             found = found or _unknown(document, link, link.outcome)
     return found or _bare_agent(document, links)
 
 
-def _misspelt_resource(document: PromptDocument, sign: int) -> Finding | None:
-    text, head = document.text, _RESOURCE.match(document.text, sign)
+def _misspelt_resource(document: PromptDocument, at: int) -> Finding | None:
+    text, head = document.text, _RESOURCE.match(document.text, at)
     listing = head and document.listing(head[2])
     if not head or not listing:
         return None
-    rest = text[head.end() : min(line_around(text, sign)[1], head.end() + _MAX_URI)]
+    rest = text[head.end() : min(line_around(text, at)[1], head.end() + _MAX_URI)]
     ends = (n for n in range(len(rest), 0, -1) if not re.match(r"[./:#?-]*[A-Za-z0-9_]", rest[n:]))
     uri = next((rest[:n] for n in ends if rest[:n] in listing.resources), None)
     if uri is None:
@@ -58,11 +58,11 @@ def _misspelt_resource(document: PromptDocument, sign: int) -> Finding | None:
     end = head.end() + len(uri)
     end += bool(head[1]) and text.startswith(head[1], end)
     rule = catalog.QUOTED_PATH if head[1] else catalog.SPACE_IN_PATH if " " in uri else None
-    return _respell(document, sign, end, spell_resource(head[2], uri), f"{head[2]}:{uri}", rule)
+    return _respell(document, at, end, spell_resource(head[2], uri), f"{head[2]}:{uri}", rule)
 
 
-def _misspelt_agent(document: PromptDocument, sign: int) -> Finding | None:
-    text, head = document.text, _AGENT.match(document.text, sign)
+def _misspelt_agent(document: PromptDocument, at: int) -> Finding | None:
+    text, head = document.text, _AGENT.match(document.text, at)
     if not head:
         return None
     for name in sorted(document.project.agents, key=len, reverse=True):
@@ -73,7 +73,7 @@ def _misspelt_agent(document: PromptDocument, sign: int) -> Finding | None:
             is_quoted = '"' in head[0]
             end += is_quoted and text.startswith('"', end)
             rule = catalog.QUOTED_PATH if is_quoted else None
-            return _respell(document, sign, end, spell_agent(name), name, rule)
+            return _respell(document, at, end, spell_agent(name), name, rule)
     return None
 
 
@@ -81,7 +81,7 @@ def _respell(
     document: PromptDocument, start: int, end: int, spelt: str, name: str, rule: Rule | None
 ) -> Finding:
     new = f"@{spelt}"
-    edit = place(document.grammar, document.text, start, end, new, name)
+    edit = write_reference(document.grammar, document.text, start, end, new, name)
     if edit is None:
         message = "a URI is cut after its last ASCII letter or digit, so this one never attaches."
         return Finding(catalog.MALFORMED_REFERENCE, start, end, NOT_LOADED + message)
@@ -117,7 +117,7 @@ def _unknown(document: PromptDocument, link: Link, outcome: Skipped) -> Finding 
     span = reference.start, reference.end
     message = NOT_LOADED + explain(outcome, project) + did_you_mean(like)
     name = spelt and (like if outcome.reason is Reason.NO_AGENT else spelt.strip('"'))
-    edit = name and place(document.grammar, document.text, *span, f"@{spelt}", name)
+    edit = name and write_reference(document.grammar, document.text, *span, f"@{spelt}", name)
     fix = Fix(f"Write {code(f'@{spelt}')}", (edit,)) if edit else None
     return Finding(RULE_OF[outcome.reason], *span, message, ready(fix))
 
@@ -128,7 +128,7 @@ def _bare_agent(document: PromptDocument, links: list[Link]) -> Finding | None:
     if not (reference and agent and agent.path):
         return None
     span, new = (reference.start, reference.end), f"@{spell_agent(agent.name)}"
-    edit = place(document.grammar, document.text, *span, new, agent.name)
+    edit = write_reference(document.grammar, document.text, *span, new, agent.name)
     fix = Fix(f"Write {code(new)}", (edit,)) if edit else None
     message = f"A bare name is only a hint to Claude. To call the subagent, write {code(new)}."
-    return Finding(catalog.UNKNOWN_AGENT, *span, message, ready(fix), lowered="info")
+    return Finding(catalog.UNKNOWN_AGENT, *span, message, ready(fix), severity_override="info")

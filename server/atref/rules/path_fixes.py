@@ -11,11 +11,11 @@ from atref.model.outcome import Loaded
 from atref.rules.finding import FileFinder, Fix, nearest
 from atref.syntax import globs
 from atref.syntax.edits import Edit
+from atref.syntax.intended_paths import IntendedPath, stands_alone
 from atref.syntax.lines import line_around, newline_of
 from atref.syntax.quoting import code, counted
-from atref.syntax.readings import Reading, stands_alone
-from atref.syntax.reference import Cover, Region
-from atref.syntax.rewrite import place, takes
+from atref.syntax.reference import MarkdownContext, Region
+from atref.syntax.rewrite import takes, write_reference
 
 MAX_SPELT_OUT = 50
 _MAX_GUESSES = 3
@@ -27,39 +27,41 @@ _FENCE = re.compile(r"`{3,}|~{3,}")
 _REACH = 20_000
 
 
-def best_name(document: TextDocument, reading: Reading, target: str) -> str:
+def best_name(document: TextDocument, intended: IntendedPath, target: str) -> str:
     """The reading's own path if that is right, else the plainest way to the target."""
-    if document.locate(reading.path) == target:
-        return reading.path
+    if document.locate(intended.path) == target:
+        return intended.path
     for variable in (_SKILL_FOLDER, _PLUGIN_FOLDER):
         if variable in document.variables and is_within(target, document.variables[variable]):
             return document.name_for(target, like=variable)
-    is_root_relative = reading.path.startswith("/") and is_within(target, document.project.start)
-    return document.name_for(target, like="" if is_root_relative else reading.path)
+    is_root_relative = intended.path.startswith("/") and is_within(target, document.project.start)
+    return document.name_for(target, like="" if is_root_relative else intended.path)
 
 
-def written(document: TextDocument, reading: Reading, name: str) -> str:
-    keeps_range = not isinstance(document, MemoryDocument) or not reading.fragment.startswith("#L")
-    return "@" + document.spell(name + reading.fragment * keeps_range)
+def written(document: TextDocument, intended: IntendedPath, name: str) -> str:
+    keeps_range = not isinstance(document, MemoryDocument) or not intended.fragment.startswith("#L")
+    return "@" + document.spell(name + intended.fragment * keeps_range)
 
 
-def rewrite(document: TextDocument, reading: Reading, target: str, is_sure: bool) -> Iterator[Fix]:
-    name = best_name(document, reading, target)
-    text, new = document.text, written(document, reading, name)
-    is_safe = is_sure and _is_harmless(document, target, is_redirected=name != reading.path)
-    if edit := place(document.grammar, text, reading.start, reading.end, new, name):
-        is_padding = new == text[reading.start : reading.end]
+def rewrite(
+    document: TextDocument, intended: IntendedPath, target: str, is_sure: bool
+) -> Iterator[Fix]:
+    name = best_name(document, intended, target)
+    text, new = document.text, written(document, intended, name)
+    is_safe = is_sure and _is_harmless(document, target, is_redirected=name != intended.path)
+    if edit := write_reference(document.grammar, text, intended.start, intended.end, new, name):
+        is_padding = new == text[intended.start : intended.end]
         title = f"Put spaces around {code(new)}" if is_padding else f"Write {code(new)}"
         yield Fix(title, (edit,), is_safe)
         return
     # Emphasis splits the path, but a list item is also searched raw.
-    start, end = line_around(text, reading.start)
-    item = f"- {text[start : reading.start].lstrip()}"
+    start, end = line_around(text, intended.start)
+    item = f"- {text[start : intended.start].lstrip()}"
     if item[2:3] not in ("#", ">", "|"):
-        line = item + new + text[reading.end : end]
-        if edit := place(document.grammar, line, len(item), len(item + new), new, name):
+        line = item + new + text[intended.end : end]
+        if edit := write_reference(document.grammar, line, len(item), len(item + new), new, name):
             new_line = line[: edit.start] + edit.text + line[edit.end :]
-            is_alone = stands_alone(text, reading.start, reading.end)
+            is_alone = stands_alone(text, intended.start, intended.end)
             yield Fix("Make it a list item", (Edit(start, end, new_line),), is_safe and is_alone)
 
 
@@ -73,21 +75,21 @@ def _is_harmless(document: TextDocument, target: str, is_redirected: bool) -> bo
     return not is_redirected or is_within(real, project.disk.real(home))
 
 
-def guesses(document: TextDocument, reading: Reading, find: FileFinder) -> Iterator[Fix]:
+def guesses(document: TextDocument, intended: IntendedPath, find: FileFinder) -> Iterator[Fix]:
     """For a file that is not there: one of that name elsewhere, or of a like name beside it."""
-    disk, path = document.project.disk, document.locate(reading.path)
+    disk, path = document.project.disk, document.locate(intended.path)
     folder, name = os.path.split(path)
     moved = sorted(
         find(document.project.start, name),
-        key=lambda other: (not slashed(other).endswith(reading.path.lstrip(".")), len(other)),
+        key=lambda other: (not slashed(other).endswith(intended.path.lstrip(".")), len(other)),
     )[:_MAX_GUESSES]
     like = nearest(name, disk.names(folder), cutoff=0.75)
     for target in dict.fromkeys([*moved, *([os.path.join(folder, like)] if like else [])]):
         if target != document.path and isinstance(document.judge(target), Loaded):
-            yield from rewrite(document, reading, target, is_sure=False)
+            yield from rewrite(document, intended, target, is_sure=False)
 
 
-def spell_out(document: TextDocument, reading: Reading, pattern: str) -> Iterator[Fix]:
+def spell_out(document: TextDocument, intended: IntendedPath, pattern: str) -> Iterator[Fix]:
     """One reference for each file that a glob covers."""
     disk = document.project.disk
     found = [
@@ -96,7 +98,7 @@ def spell_out(document: TextDocument, reading: Reading, pattern: str) -> Iterato
         for path in _matching_files(document, glob)
         if isinstance(document.judge(path), Loaded) and not is_sensitive(path, disk.real(path))
     ]
-    names = [document.name_for(path, like=reading.path) for path in dict.fromkeys(found)]
+    names = [document.name_for(path, like=intended.path) for path in dict.fromkeys(found)]
     spelt = [
         "@" + document.spell(n)
         for n in names
@@ -105,14 +107,14 @@ def spell_out(document: TextDocument, reading: Reading, pattern: str) -> Iterato
     if not 0 < len(spelt) <= MAX_SPELT_OUT:
         return
     text = document.text
-    prefix = text[line_around(text, reading.start)[0] : reading.start]
-    if stands_alone(text, reading.start, reading.end):
+    prefix = text[line_around(text, intended.start)[0] : intended.start]
+    if stands_alone(text, intended.start, intended.end):
         new = (newline_of(text) + prefix).join(spelt)
     else:
-        after = text[reading.end : reading.end + 1]
+        after = text[intended.end : intended.end + 1]
         new = " " * bool(prefix[-1:].strip()) + " ".join(spelt) + " " * bool(after.strip())
     title = f"Write one {document.grammar.noun} for each of {counted(len(spelt), 'file')}"
-    yield Fix(title, (Edit(reading.start, reading.end, new),))
+    yield Fix(title, (Edit(intended.start, intended.end, new),))
 
 
 def _matching_files(document: TextDocument, glob: str) -> Iterator[str]:
@@ -128,16 +130,20 @@ def _matching_files(document: TextDocument, glob: str) -> Iterator[str]:
                 folders.append(path)
 
 
-def uncover(document: TextDocument, reading: Reading, region: Region, target: str) -> Iterator[Fix]:
+def uncover(
+    document: TextDocument, intended: IntendedPath, region: Region, target: str
+) -> Iterator[Fix]:
     """End the Markdown construct that swallows an import."""
     text, newline = document.text, newline_of(document.text)
-    line_start = line_around(text, reading.start)[0]
+    line_start = line_around(text, intended.start)[0]
     if line_start <= region.start:
         return
-    if region.cover is Cover.HTML:
+    if region.context is MarkdownContext.HTML:
         floor = max(region.start, line_start - _REACH)
         tags = [tag.end() for tag in _TAG_LINE_END.finditer(text, floor, line_start)]
-        closing = _CLOSING_TAG_LINE.search(text, reading.end, min(region.end, reading.end + _REACH))
+        closing = _CLOSING_TAG_LINE.search(
+            text, intended.end, min(region.end, intended.end + _REACH)
+        )
         after_tag = text[tags[-1] : line_start + 4].lstrip("\r\n") if tags else "\t"
         # Behind a blank line, indented text would turn into code.
         if not after_tag.startswith(("    ", "\t")):
@@ -145,8 +151,12 @@ def uncover(document: TextDocument, reading: Reading, region: Region, target: st
             edits = tuple(Edit(offset, offset, newline) for offset in breaks)
             is_safe = _is_harmless(document, target, is_redirected=False)
             yield Fix("Add blank lines inside the tags", edits, is_safe)
-    elif region.cover is not Cover.LINK:
-        fence = _FENCE.search(text, region.start) if region.cover is Cover.OPEN_FENCE else None
+    elif region.context is not MarkdownContext.LINK:
+        fence = (
+            _FENCE.search(text, region.start)
+            if region.context is MarkdownContext.OPEN_FENCE
+            else None
+        )
         closer = fence[0] if fence else "-->"
         edit = Edit(line_start, line_start, closer + newline)
         yield Fix(f"Close it with {code(closer)} before this line", (edit,))

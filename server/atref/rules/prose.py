@@ -6,9 +6,9 @@ import re
 from atref.claude import facts
 from atref.files.paths import extension
 from atref.model.documents import TextDocument
+from atref.syntax.intended_paths import IntendedPath, stands_alone
 from atref.syntax.lines import line_around
-from atref.syntax.readings import Reading, stands_alone
-from atref.syntax.reference import Cover
+from atref.syntax.reference import MarkdownContext
 
 _OTHER_FILES = ".mdc .mdx .markdown .prisma .tf .jsonc .jsonl .json5 .example .svg .mmd .ipynb"
 _KNOWN = facts.IMPORTED_EXTENSIONS | facts.MEDIA_EXTENSIONS | set(_OTHER_FILES.split())
@@ -26,19 +26,23 @@ _PLACEHOLDER = re.compile(
 _STARTS_AS_PATH = re.compile(r"(?:\.\.?|~)/+[^/]")
 _LITERAL_HTML = re.compile(r"\s*<(?:pre|script|style|code|textarea)\b", re.IGNORECASE)
 _LOOK_BACK = 20_000
-EXAMPLE_COVERS = (Cover.CODE, Cover.COMMENT, Cover.FRONT_MATTER)
+EXAMPLE_CONTEXTS = (MarkdownContext.CODE, MarkdownContext.COMMENT, MarkdownContext.FRONT_MATTER)
 
 
-def cover_at(document: TextDocument, sign: int) -> Cover | None:
+def context_at(document: TextDocument, at: int) -> MarkdownContext | None:
     """The Markdown around an `@`. Backticks mark code even where they are not parsed."""
-    text, region = document.text, document.scan.region_at(sign)
-    if region is None or region.cover not in (Cover.HTML, Cover.OPEN_FENCE, Cover.OPEN_COMMENT):
-        return region and region.cover
-    in_span = text.count("`", max(line_around(text, sign)[0], region.start), sign) % 2
-    if region.cover is Cover.HTML:
-        in_fence = text.count("```", max(region.start, sign - _LOOK_BACK), sign) % 2
+    text, region = document.text, document.scan.region_at(at)
+    if region is None or region.context not in (
+        MarkdownContext.HTML,
+        MarkdownContext.OPEN_FENCE,
+        MarkdownContext.OPEN_COMMENT,
+    ):
+        return region and region.context
+    in_span = text.count("`", max(line_around(text, at)[0], region.start), at) % 2
+    if region.context is MarkdownContext.HTML:
+        in_fence = text.count("```", max(region.start, at - _LOOK_BACK), at) % 2
         in_span = in_span or in_fence or bool(_LITERAL_HTML.match(text, region.start))
-    return Cover.CODE if in_span else region.cover
+    return MarkdownContext.CODE if in_span else region.context
 
 
 def has_placeholder(document: TextDocument, path: str) -> bool:
@@ -54,16 +58,16 @@ def has_known_extension(path: str) -> bool:
     return suffix in _KNOWN and ("/" in path or suffix not in _ALSO_WORDS)
 
 
-def names_a_file(document: TextDocument, reading: Reading) -> bool:
+def names_a_file(document: TextDocument, intended: IntendedPath) -> bool:
     """Whether the spelling alone shows that a file was meant, though none is there."""
-    path, suffix = reading.path, extension(reading.path)
+    path, suffix = intended.path, extension(intended.path)
     if has_placeholder(document, path) or "://" in path or "@" in path.partition("/")[0]:
         return False
     if path.startswith(("/", "~/")) and suffix in _BUNDLED:
-        return stands_alone(document.text, reading.start, reading.end)
+        return stands_alone(document.text, intended.start, intended.end)
     if _STARTS_AS_PATH.match(path) or variable_of(document, path):
         return True
-    is_call = document.text.startswith("(", reading.end)
+    is_call = document.text.startswith("(", intended.end)
     return has_known_extension(path) and not is_call and not _is_package(document, path)
 
 
@@ -80,13 +84,15 @@ def _is_package(document: TextDocument, path: str) -> bool:
     )
 
 
-def counts_when_found(document: TextDocument, reading: Reading, found: str, exact: bool) -> bool:
+def counts_when_found(
+    document: TextDocument, intended: IntendedPath, found: str, exact: bool
+) -> bool:
     """Whether a file or folder that matches the reading shows that it was meant."""
-    path, is_folder = reading.path, document.project.disk.is_folder(found)
-    says_folder = path.endswith("/") or document.text.startswith("/", reading.end)
+    path, is_folder = intended.path, document.project.disk.is_folder(found)
+    says_folder = path.endswith("/") or document.text.startswith("/", intended.end)
     if not path.strip("./~") or (says_folder and not is_folder and not exact):
         return False
-    if stands_alone(document.text, reading.start, reading.end):
+    if stands_alone(document.text, intended.start, intended.end):
         return True
     # `@/lib` is a bundler's alias, although many systems have such a folder.
     if path.startswith("/") and (not exact or (is_folder and path.strip("/").count("/") < 2)):

@@ -15,7 +15,7 @@ from atref.syntax import front_matter
 from atref.syntax.edits import Edit, apply_edits
 from atref.syntax.lines import LineIndex, line_around, newline_of
 from atref.syntax.quoting import code
-from atref.syntax.reference import Cover
+from atref.syntax.reference import MarkdownContext
 
 _COMMENT = re.compile(r"<!--\s*atref-ignore(-file)?\s*:([\w\s,-]{0,1000}?)-->")
 _NAME = re.compile(r"\w[\w-]*")
@@ -39,7 +39,11 @@ def silence(
     for finding in sorted([*findings, *misspelt], key=lambda each: (each.start, each.rule.name)):
         name, line = finding.rule.name, lines and lines.position(finding.start)[0]
         if levels.get(name) != "off" and not {(name, None), (name, line)} & ignored:
-            kept.append(finding._replace(lowered=cast(Severity, levels.get(name, finding.lowered))))
+            kept.append(
+                finding._replace(
+                    severity_override=cast(Severity, levels.get(name, finding.severity_override))
+                )
+            )
     return kept
 
 
@@ -54,7 +58,7 @@ def _comments(document: Document) -> tuple[set[tuple[str, int | None]], list[Fin
     previous_line = None
     for comment in _COMMENT.finditer(document.text):
         region = document.scan.region_at(comment.start())
-        if region and region.cover is Cover.CODE:
+        if region and region.context is MarkdownContext.CODE:
             continue
         line = lines.position(comment.end())[0]
         # Comments that are stacked all speak of the line below the last one.

@@ -16,7 +16,7 @@ from atref.rules.finding import NOT_LOADED, Finding, Fix, ready
 from atref.rules.scope_fix import add_folder
 from atref.syntax.edits import Edit
 from atref.syntax.quoting import code, counted
-from atref.syntax.reference import Cover, Reference
+from atref.syntax.reference import MarkdownContext, Reference
 
 RULE_OF = {
     Reason.MISSING: catalog.MISSING_TARGET,
@@ -56,25 +56,27 @@ def skipped(document: TextDocument, start: int, end: int, outcome: Skipped) -> F
 
 
 def catches(
-    document: TextDocument, reference: Reference, loaded: Loaded, cover: Cover | None
+    document: TextDocument, reference: Reference, loaded: Loaded, context: MarkdownContext | None
 ) -> Iterator[Finding]:
     project, span = document.project, (reference.start, reference.end)
     if not loaded.is_folder and is_sensitive(loaded.path, project.disk.real(loaded.path)):
         message = f"{code(project.shorten(loaded.path))} looks secret, and is sent to the model."
         yield Finding(catalog.SENSITIVE_TARGET, *span, message)
     if isinstance(document, MemoryDocument):
-        yield from _import_catches(document, reference, loaded, cover)
-    elif isinstance(document, PromptDocument) and cover is not Cover.CODE:
+        yield from _import_catches(document, reference, loaded, context)
+    elif isinstance(document, PromptDocument) and context is not MarkdownContext.CODE:
         yield from _mention_catches(document, reference, loaded)
 
 
 def _import_catches(
-    document: MemoryDocument, reference: Reference, loaded: Loaded, cover: Cover | None
+    document: MemoryDocument, reference: Reference, loaded: Loaded, context: MarkdownContext | None
 ) -> Iterator[Finding]:
     file, project, span = document.file, document.project, (reference.start, reference.end)
     real, child = project.disk.real(loaded.path), file.children.get(reference.start)
-    if cover in (Cover.CODE, Cover.COMMENT):
-        message = f"This loads although it is inside {cover.value}, which does not protect it here."
+    if context in (MarkdownContext.CODE, MarkdownContext.COMMENT):
+        message = (
+            f"This loads although it is inside {context.value}, which does not protect it here."
+        )
         yield Finding(catalog.UNINTENDED_LOAD, *span, message)
     if reference.fragment:
         cut = Edit(reference.end - len(reference.fragment), reference.end, "")

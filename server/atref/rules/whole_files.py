@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 
-from atref.claude.places import Role
+from atref.claude.file_kinds import Role
 from atref.files.disk import MAX_READ
 from atref.files.paths import is_within
 from atref.model.documents import ConfigDocument, Document, MemoryDocument, OptionsDocument
@@ -36,7 +36,7 @@ def unusable(document: Document) -> Finding | None:
         return Finding(catalog.INVALID_CONFIG if is_config else catalog.UNREAD_FILE, *span, message)
     if disk.entry(document.path).size > MAX_READ:
         message = f"{NOT_CHECKED}atref checks files of up to {MAX_READ >> 20} MiB."
-        return Finding(catalog.TOO_LARGE, *span, message, lowered="warning")
+        return Finding(catalog.TOO_LARGE, *span, message, severity_override="warning")
     return None
 
 
@@ -61,8 +61,12 @@ def _unread(document: MemoryDocument) -> Finding | None:
     refusal = document.memory.refused.get(document.path)
     if refusal and refusal.reason is not Reason.EMPTY:
         finding = targets.skipped(document, *first_line(document), refusal)
-        return finding._replace(lowered="info") if refusal.reason is Reason.EXCLUDED else finding
-    advice = _right_place(document) if document.place.role is Role.STRAY_MEMORY else None
+        return (
+            finding._replace(severity_override="info")
+            if refusal.reason is Reason.EXCLUDED
+            else finding
+        )
+    advice = _right_place(document) if document.kind.role is Role.STRAY_MEMORY else None
     if not advice:
         return None
     message = f"Claude Code does not read this file. {advice}"
@@ -70,7 +74,7 @@ def _unread(document: MemoryDocument) -> Finding | None:
 
 
 def _right_place(document: MemoryDocument) -> str | None:
-    project, owner = document.project, document.place.owner
+    project, owner = document.project, document.kind.owner
     folder, name = os.path.split(document.path)
     claude_folder = os.path.join(owner, ".claude") if owner else project.user.config_folder
     if is_within(folder, os.path.join(claude_folder, "rules")):

@@ -28,10 +28,10 @@ def _imports_in(start: int, run: str) -> Iterator[Reference]:
         trimmed = written.rstrip(_FORGIVEN)
         path = trimmed if trimmed.lower().endswith(".md") else written
         if _TAKEN_START.match(path) and not path.endswith("."):
-            sign = start + match.start()
+            at = start + match.start()
             length = len(match[1] if mark else path)
             name = path.replace("\\ ", " ").rstrip(" ")
-            yield Reference(sign, sign + 1 + length, name, mark + fragment)
+            yield Reference(at, at + 1 + length, name, mark + fragment)
 
 
 def spell_import(path: str) -> str:

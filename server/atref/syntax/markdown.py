@@ -9,13 +9,17 @@ from typing import NamedTuple
 from atref.syntax import front_matter
 from atref.syntax.markdown_blocks import LAZY, Block, Kind, Line, blocks, label_of
 from atref.syntax.markdown_inline import fold_label, pieces
-from atref.syntax.reference import Cover, Region
+from atref.syntax.reference import MarkdownContext, Region
 
 MAX_NESTING = 24
 """Lists and quotes that lie deeper are read as plain text."""
 _OF_INTEREST = re.compile(r"[@＠]|<!--|\]:")
 _CONTENT = re.compile(r"\S")
-_COVERS = {Kind.CODE: Cover.CODE, Kind.OPEN_FENCE: Cover.CODE, Kind.DEFINITION: Cover.LINK}
+_CONTEXTS = {
+    Kind.CODE: MarkdownContext.CODE,
+    Kind.OPEN_FENCE: MarkdownContext.CODE,
+    Kind.DEFINITION: MarkdownContext.LINK,
+}
 
 
 class Layout(NamedTuple):
@@ -32,7 +36,7 @@ def layout(text: str, has_bom: bool = False) -> Layout:
     body = front_matter.split(text)[1]
     reader, lines = _Reader(text), _lines(text, body)
     if body > 1:
-        reader.layout.regions.append(Region(0, body, Cover.FRONT_MATTER))
+        reader.layout.regions.append(Region(0, body, MarkdownContext.FRONT_MATTER))
     elif has_bom or body:
         # Claude Code keeps the mark, so the first line opens no heading, list, fence or comment.
         lines[0] = ("\ufeff" + lines[0][0], lines[0][1])
@@ -75,17 +79,17 @@ class _Reader:
         start, source = self._source(leaf.lines)
         end = start + len(source)
         if leaf.kind is Kind.OPEN_FENCE and not _CONTENT.search(self._text, end):
-            self._cover(start, len(self._text), Cover.OPEN_FENCE)
-        elif leaf.kind in _COVERS:
-            self._cover(start, end, _COVERS[leaf.kind])
+            self._mark(start, len(self._text), MarkdownContext.OPEN_FENCE)
+        elif leaf.kind in _CONTEXTS:
+            self._mark(start, end, _CONTEXTS[leaf.kind])
         elif leaf.kind is Kind.HTML:
             self._html(start, source, is_nested)
         else:
             if leaf.kind is Kind.ITEM_TEXT:
                 self._search(start, source)
-            for first, last, cover in pieces(source, start, labels):
-                if cover:
-                    self._cover(first, last, cover)
+            for first, last, context in pieces(source, start, labels):
+                if context:
+                    self._mark(first, last, context)
                 else:
                     self._search(first, source[first - start : last - start])
 
@@ -106,7 +110,7 @@ class _Reader:
     def _html(self, offset: int, source: str, is_nested: bool) -> None:
         opens_with_comment = source.startswith("<!--")
         if opens_with_comment and "-->" not in source:
-            self._cover(offset, offset + len(source), Cover.OPEN_COMMENT)
+            self._mark(offset, offset + len(source), MarkdownContext.OPEN_COMMENT)
             return
         start = 0
         while start < len(source):
@@ -117,9 +121,9 @@ class _Reader:
             if opens_with_comment:
                 self._search(offset + start, source[start:opening])
             else:
-                self._cover(offset + start, offset + opening, Cover.HTML)
+                self._mark(offset + start, offset + opening, MarkdownContext.HTML)
             start = min(closing + 3, len(source))
-            self._cover(offset + opening, offset + start, Cover.COMMENT)
+            self._mark(offset + opening, offset + start, MarkdownContext.COMMENT)
             if opens_with_comment and not is_nested:
                 self.layout.stripped.append((offset + opening, offset + start))
 
@@ -127,8 +131,8 @@ class _Reader:
         if "@" in run:
             self.layout.searched.append((start, run))
 
-    def _cover(self, start: int, end: int, cover: Cover) -> None:
+    def _mark(self, start: int, end: int, context: MarkdownContext) -> None:
         regions = self.layout.regions
         start = max(start, regions[-1].end) if regions else start
         if start < end:
-            regions.append(Region(start, end, cover))
+            regions.append(Region(start, end, context))

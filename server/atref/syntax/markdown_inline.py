@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from atref.syntax import markdown_html
 from atref.syntax.markdown_emphasis import Emphasis
-from atref.syntax.reference import Cover
+from atref.syntax.reference import MarkdownContext
 
 # Bounds that no real text reaches, and that keep a text of nothing but brackets linear.
 _MAX_NESTING = 6
@@ -33,13 +33,13 @@ _AUTOLINK = re.compile(
 class Piece(NamedTuple):
     start: int
     end: int
-    cover: Cover | None
+    context: MarkdownContext | None
     """None for plain text."""
 
 
 class _Markup(NamedTuple):
     end: int
-    cover: Cover | None = None
+    context: MarkdownContext | None = None
     """What hides the part behind `inner`, or all of it."""
     inner: tuple[int, int] | None = None
 
@@ -66,8 +66,8 @@ def pieces(text: str, offset: int, labels: Container[str], depth: int = 0) -> It
         if markup.inner:
             first, start = markup.inner
             yield from pieces(text[first:start], offset + first, labels, depth + 1)
-        if markup.cover:
-            yield Piece(offset + start, offset + markup.end, markup.cover)
+        if markup.context:
+            yield Piece(offset + start, offset + markup.end, markup.context)
         plain = position = markup.end
         before = ""
     if plain < len(text):
@@ -80,14 +80,14 @@ class _Reader:
         self._labels = labels
         self._next: dict[str, int] = {}
 
-    def markup(self, sign: str, start: int, before: str) -> _Markup | None:
-        if sign[0] == "\\":
+    def markup(self, at: str, start: int, before: str) -> _Markup | None:
+        if at[0] == "\\":
             return _Markup(start + 2)
-        if sign[0] == "`":
-            return self._code(start, len(sign))
-        if sign == "<":
+        if at[0] == "`":
+            return self._code(start, len(at))
+        if at == "<":
             return self._html(start)
-        if sign[-1] == "[":
+        if at[-1] == "[":
             return self._link(start) or self._named_link(start)
         if emphasis := self._emphasis.at(start, before):
             end, width = emphasis
@@ -114,18 +114,18 @@ class _Reader:
     def _code(self, start: int, length: int) -> _Markup | None:
         runs = self._ticks_by_length.get(length, [])
         index = bisect_left(runs, start + length)
-        return _Markup(runs[index] + length, Cover.CODE) if index < len(runs) else None
+        return _Markup(runs[index] + length, MarkdownContext.CODE) if index < len(runs) else None
 
     def _html(self, start: int) -> _Markup | None:
         text = self._text
         if closer := markdown_html.closer_at(text, start):
             end = self._find(closer, start + 2)
-            cover = Cover.COMMENT if closer == "-->" else Cover.CODE
-            return _Markup(end + len(closer), cover) if end >= 0 else None
+            context = MarkdownContext.COMMENT if closer == "-->" else MarkdownContext.CODE
+            return _Markup(end + len(closer), context) if end >= 0 else None
         if tag := markdown_html.TAG.match(text, start):
-            return _Markup(tag.end(), Cover.CODE)
+            return _Markup(tag.end(), MarkdownContext.CODE)
         address = _AUTOLINK.match(text, start)
-        return address and _Markup(address.end(), Cover.LINK)
+        return address and _Markup(address.end(), MarkdownContext.LINK)
 
     def _link(self, start: int) -> _Markup | None:
         limit = start + _MAX_LINK_LENGTH
@@ -151,4 +151,4 @@ class _Reader:
 
     @staticmethod
     def _linked(link: re.Match[str], label: int, end: int) -> _Markup:
-        return _Markup(end, Cover.LINK, None if link[0][0] == "!" else link.span(label))
+        return _Markup(end, MarkdownContext.LINK, None if link[0][0] == "!" else link.span(label))

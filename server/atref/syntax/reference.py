@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 # Claude Code's white space is JavaScript's, which has U+FEFF and lacks U+001C-U+001F and U+0085.
 SPACE = "\t\n\v\f\r \xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff"
-MAX_SIGNS = 10_000
+MAX_AT_SIGNS = 10_000
 """A file with more `@` signs is not checked."""
-MAX_REFERENCES = 2 * MAX_SIGNS
+MAX_REFERENCES = 2 * MAX_AT_SIGNS
 """Where a scan stops. One `@` can be found twice."""
 
 
@@ -33,7 +33,7 @@ class Reference(NamedTuple):
     form: Form = Form.PATH
 
 
-class Cover(Enum):
+class MarkdownContext(Enum):
     """Markdown that marks its content as something other than running text."""
 
     CODE = "code"
@@ -48,7 +48,7 @@ class Cover(Enum):
 class Region(NamedTuple):
     start: int
     end: int
-    cover: Cover
+    context: MarkdownContext
 
 
 class Scan(NamedTuple):

@@ -10,10 +10,10 @@ from atref.syntax.reference import Grammar
 _INDENT = re.compile(r"\s*")
 
 
-def takes(grammar: Grammar, line: str, sign: int, name: str) -> bool:
+def takes(grammar: Grammar, line: str, at: int, name: str) -> bool:
     """Whether the `@` at `sign` of a one-line text refers to `name`."""
     return any(
-        reference.start == sign and _bare(reference.name) == _bare(name)
+        reference.start == at and _bare(reference.name) == _bare(name)
         for reference in grammar.scan(line).references
     )
 
@@ -22,7 +22,7 @@ def _bare(name: str) -> str:
     return name.removeprefix("./").rstrip("/")
 
 
-def place(
+def write_reference(
     grammar: Grammar, text: str, start: int, end: int, written: str, name: str
 ) -> Edit | None:
     """Put `written` in the span with the fewest spaces that make it refer to `name`."""
@@ -32,8 +32,8 @@ def place(
     first = indent.end() if indent else first
     line = text[first : max(last, end)]
     for edit in _paddings(line, start - first, end - first, written):
-        sign = edit.start + edit.text.index("@")
-        if takes(grammar, apply_edits(line, [edit]), sign, name):
+        at = edit.start + edit.text.index("@")
+        if takes(grammar, apply_edits(line, [edit]), at, name):
             return Edit(edit.start + first, edit.end + first, edit.text)
     return None
 

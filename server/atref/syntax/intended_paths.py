@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from atref.syntax.lines import line_around
 
-SIGN = re.compile(r"[@＠]+")
+AT_SIGN = re.compile(r"[@＠]+")
 _MAX_LENGTH = 400
 _MAX_WORDS = 6
 _MAX_ENDS = 60
@@ -24,11 +24,11 @@ _NEEDLESS_ESCAPE = re.compile(r"\\([_*()\[\]#&'!~])")
 _ONLY_A_MARKER = re.compile(r"[\s>]*(?:(?:[-*+]|\d+[.)])\s+(?:\[.\]\s+)?)?")
 
 
-class Slip(Enum):
+class Misspelling(Enum):
     """A habit from another syntax."""
 
-    WIDE_SIGN = auto()
-    DOUBLE_SIGN = auto()
+    WIDE_AT = auto()
+    DOUBLE_AT = auto()
     GAP = auto()
     KEYWORD = auto()
     QUOTES = auto()
@@ -42,23 +42,23 @@ class Slip(Enum):
     ENCODED_SPACE = auto()
 
 
-class Reading(NamedTuple):
+class IntendedPath(NamedTuple):
     start: int
     end: int
     path: str
     fragment: str
-    slips: tuple[Slip, ...]
+    misspellings: tuple[Misspelling, ...]
 
 
-def readings(text: str, start: int) -> Iterator[Reading]:
+def intended_paths(text: str, start: int) -> Iterator[IntendedPath]:
     """The paths that may be meant by the run of signs at `start`, longest first."""
     line = text[start : min(line_around(text, start)[1], start + _MAX_LENGTH)]
     body = line.lstrip("@＠")
     offset = len(line) - len(body)
-    slips: tuple[Slip, ...] = (Slip.WIDE_SIGN,) if line[0] == "＠" else ()
+    misspellings: tuple[Misspelling, ...] = (Misspelling.WIDE_AT,) if line[0] == "＠" else ()
     if offset > 1:
-        yield from _unquoted(line, start, 1, slips)
-        slips += (Slip.DOUBLE_SIGN,)
+        yield from _unquoted(line, start, 1, misspellings)
+        misspellings += (Misspelling.DOUBLE_AT,)
     if body[:1] in _QUOTES:
         closing = body.find(_QUOTES[body[0]], 1)
         if closing > 1:
@@ -68,20 +68,26 @@ def readings(text: str, start: int) -> Iterator[Reading]:
             path, more = _plain_path(path)
             fragment = outside[0] if outside else mark + fragment
             end = outside.end() if outside else end
-            yield Reading(start, start + end, path, fragment, (*slips, Slip.QUOTES, *more))
+            yield IntendedPath(
+                start, start + end, path, fragment, (*misspellings, Misspelling.QUOTES, *more)
+            )
         elif closing < 0:
-            yield from _unquoted(line, start, offset + 1, (*slips, Slip.OPEN_QUOTE))
+            yield from _unquoted(line, start, offset + 1, (*misspellings, Misspelling.OPEN_QUOTE))
     elif body[:1] in (" ", "\u3000"):
-        yield from _unquoted(line, start, offset + 1, (*slips, Slip.GAP))
+        yield from _unquoted(line, start, offset + 1, (*misspellings, Misspelling.GAP))
     elif keyword := _KEYWORD.match(body):
         closers = keyword[0][-1].strip(" :(") + ")" * ("(" in keyword[0])
-        for reading in _unquoted(line, start, offset + keyword.end(), (*slips, Slip.KEYWORD)):
-            closed = text.startswith(closers, reading.end)
-            yield reading._replace(end=reading.end + len(closers) * closed)
-    yield from _unquoted(line, start, offset, slips)
+        for intended in _unquoted(
+            line, start, offset + keyword.end(), (*misspellings, Misspelling.KEYWORD)
+        ):
+            closed = text.startswith(closers, intended.end)
+            yield intended._replace(end=intended.end + len(closers) * closed)
+    yield from _unquoted(line, start, offset, misspellings)
 
 
-def _unquoted(line: str, start: int, offset: int, slips: tuple[Slip, ...]) -> Iterator[Reading]:
+def _unquoted(
+    line: str, start: int, offset: int, misspellings: tuple[Misspelling, ...]
+) -> Iterator[IntendedPath]:
     if not line[offset : offset + 1].strip():
         return
     following = _NEXT_REFERENCE.search(line, offset)
@@ -95,29 +101,33 @@ def _unquoted(line: str, start: int, offset: int, slips: tuple[Slip, ...]) -> It
             fragment = suffix[0]
         elif suffix := _LINE_SUFFIX.match(line, end):
             fragment = f"#L{suffix[1]}" + (f"-{suffix[2]}" if suffix[2] else "")
-            more += (Slip.LINE_SUFFIX,)
+            more += (Misspelling.LINE_SUFFIX,)
         if path:
-            yield Reading(
-                start, start + end + len(suffix[0] if suffix else ""), path, fragment, slips + more
+            yield IntendedPath(
+                start,
+                start + end + len(suffix[0] if suffix else ""),
+                path,
+                fragment,
+                misspellings + more,
             )
 
 
-def _plain_path(written: str) -> tuple[str, tuple[Slip, ...]]:
-    slips = []
+def _plain_path(written: str) -> tuple[str, tuple[Misspelling, ...]]:
+    misspellings = []
     if root := _ROOT.match(written):
-        slips.append(Slip.VARIABLE if root[1] else Slip.FILE_URL)
+        misspellings.append(Misspelling.VARIABLE if root[1] else Misspelling.FILE_URL)
         written = {"HOME": "~/", None: ""}.get(root[1], "./") + written[root.end() :]
     if "\\ " in written:
-        slips.append(Slip.ESCAPED_SPACE)
+        misspellings.append(Misspelling.ESCAPED_SPACE)
     if " " in written.replace("\\ ", "") or "\u3000" in written:
-        slips.append(Slip.BARE_SPACE)
+        misspellings.append(Misspelling.BARE_SPACE)
     if "%20" in written:
-        slips.append(Slip.ENCODED_SPACE)
+        misspellings.append(Misspelling.ENCODED_SPACE)
     written = written.replace("\\ ", " ").replace("%20", " ")
     if "\\" in written:
-        slips.append(Slip.BACKSLASH)
+        misspellings.append(Misspelling.BACKSLASH)
         written = _NEEDLESS_ESCAPE.sub(r"\1", written).replace("\\", "/")
-    return written, tuple(slips)
+    return written, tuple(misspellings)
 
 
 def stands_alone(text: str, start: int, end: int) -> bool:

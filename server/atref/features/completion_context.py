@@ -3,16 +3,16 @@
 import re
 from functools import cached_property
 
-from atref.claude.places import Role
+from atref.claude.file_kinds import Role
 from atref.model.documents import MemoryDocument, TextDocument
 from atref.rules import prose
 from atref.syntax.edits import Edit
 from atref.syntax.lines import line_around
-from atref.syntax.reference import Cover
-from atref.syntax.rewrite import place
+from atref.syntax.reference import MarkdownContext
+from atref.syntax.rewrite import write_reference
 
 # An `@` after these is part of an address, a path or code.
-_SIGN = re.compile(r"(?<![A-Za-z0-9/\\`@])[@＠]")
+_AT_SIGN = re.compile(r"(?<![A-Za-z0-9/\\`@])[@＠]")
 _PARTIAL_IMPORT = re.compile(r"(?:\\ |[^\s#])*")
 _PARTIAL_MENTION = re.compile(r'"[^"#]*|(?!")[^\s#]*')
 _REST_OF_PATH = re.compile(r"(?:[A-Za-z0-9_./-]|\\ )*[A-Za-z0-9/]")
@@ -21,12 +21,12 @@ _PLAIN = re.compile(r"(?:[A-Za-z0-9./-]|(?<=[A-Za-z0-9])_(?=[A-Za-z0-9]))*[A-Za-
 _MAX_SIGNS_BACK = 4
 
 
-class Typed:
-    def __init__(self, document: TextDocument, sign: int, cursor: int) -> None:
+class CompletionContext:
+    def __init__(self, document: TextDocument, at: int, cursor: int) -> None:
         self.document = document
-        self.sign = sign
+        self.at = at
         self.cursor = cursor
-        self.text = document.text[sign + 1 : cursor]
+        self.text = document.text[at + 1 : cursor]
         self.query = self.text.removeprefix('"').replace("\\ ", " ").replace("\\", "/")
         self._by_ending: dict[str, Edit | None] = {}
 
@@ -42,8 +42,8 @@ class Typed:
         return rest.end() if rest and is_path else self.cursor
 
     @cached_property
-    def cover(self) -> Cover | None:
-        return prose.cover_at(self.document, self.sign)
+    def context(self) -> MarkdownContext | None:
+        return prose.context_at(self.document, self.at)
 
     def finished(self, spelt: str, name: str) -> Edit | None:
         """The edit, `@` included, after which `name` is referred to. None if there is none."""
@@ -58,24 +58,26 @@ class Typed:
 
     def begun(self, spelt: str) -> Edit:
         """The edit that starts a reference which the user will go on typing."""
-        edit = self.finished("a.md", "a.md") or Edit(self.sign, self.end, "@")
+        edit = self.finished("a.md", "a.md") or Edit(self.at, self.end, "@")
         return Edit(edit.start, self.end, f"{edit.text.partition('@')[0]}@{spelt}")
 
     def _place(self, spelt: str, name: str) -> Edit | None:
         document = self.document
-        return place(document.grammar, document.text, self.sign, self.end, f"@{spelt}", name)
+        return write_reference(
+            document.grammar, document.text, self.at, self.end, f"@{spelt}", name
+        )
 
 
-def typed_at(document: TextDocument, cursor: int) -> Typed | None:
+def completion_context_at(document: TextDocument, cursor: int) -> CompletionContext | None:
     """None where no reference is being typed, or where one would only be an example."""
-    if document.place.role is Role.SUBAGENT:
+    if document.kind.role is Role.SUBAGENT:
         return None
     text, is_import = document.text, isinstance(document, MemoryDocument)
     partial = _PARTIAL_IMPORT if is_import else _PARTIAL_MENTION
     start = max(line_around(text, cursor)[0], document.body)
-    signs = [sign.start() for sign in _SIGN.finditer(text, start, cursor)][-_MAX_SIGNS_BACK:]
-    sign = next((at for at in reversed(signs) if partial.fullmatch(text, at + 1, cursor)), None)
-    if sign is None:
+    at_signs = [at.start() for at in _AT_SIGN.finditer(text, start, cursor)][-_MAX_SIGNS_BACK:]
+    at = next((at for at in reversed(at_signs) if partial.fullmatch(text, at + 1, cursor)), None)
+    if at is None:
         return None
-    typed = Typed(document, sign, cursor)
-    return None if typed.cover in prose.EXAMPLE_COVERS else typed
+    typed = CompletionContext(document, at, cursor)
+    return None if typed.context in prose.EXAMPLE_CONTEXTS else typed

@@ -28,14 +28,14 @@ class Role(Enum):
     MULMOTERMINAL_GLOBAL = auto()
 
 
-class Place(NamedTuple):
+class FileKind(NamedTuple):
     role: Role
     owner: str | None = None
     """The project folder that the file belongs to. None for a prompt, the user's or a plugin's."""
     plugin: str | None = None
 
 
-MAY_HAVE_A_PLACE = re.compile(r"(?i:\.(?:md[cx]?|markdown|md\.txt))$|\.prompt$|\.json$")
+MAY_HAVE_A_KIND = re.compile(r"(?i:\.(?:md[cx]?|markdown|md\.txt))$|\.prompt$|\.json$")
 """A quick test of a base name that lets every file with a place through."""
 
 _IN_CLAUDE_FOLDER = [
@@ -59,24 +59,24 @@ _NAMES = {
 _NEAR_NAME = re.compile(r"\.?claude([._-]local)?\.(md|markdown|md\.txt|md\.md)", re.IGNORECASE)
 
 
-def place_of(disk: Disk, user: User, path: str) -> Place | None:
+def kind_of(disk: Disk, user: User, path: str) -> FileKind | None:
     folder, name = os.path.split(path)
     if name.startswith("claude-prompt-") and name.endswith(".md"):
-        return Place(Role.DRAFT)
-    if place := _in_claude_folder(user, path) or _in_plugin(disk, path):
-        return place
+        return FileKind(Role.DRAFT)
+    if kind := _in_claude_folder(user, path) or _in_plugin(disk, path):
+        return kind
     if name in _NAMES:
-        return Place(_NAMES[name], None if folder == user.managed_folder else folder)
+        return FileKind(_NAMES[name], None if folder == user.managed_folder else folder)
     if name.endswith((".prompt.md", ".prompt")):
-        return Place(Role.PROMPT)
+        return FileKind(Role.PROMPT)
     if name == "config.json" and folder == user.mulmoterminal_folder:
-        return Place(Role.MULMOTERMINAL_GLOBAL)
+        return FileKind(Role.MULMOTERMINAL_GLOBAL)
     if name == "managed-settings.json" and folder == user.managed_folder:
-        return Place(Role.SETTINGS)
-    return Place(Role.STRAY_MEMORY, folder) if _NEAR_NAME.fullmatch(name) else None
+        return FileKind(Role.SETTINGS)
+    return FileKind(Role.STRAY_MEMORY, folder) if _NEAR_NAME.fullmatch(name) else None
 
 
-def _in_claude_folder(user: User, path: str) -> Place | None:
+def _in_claude_folder(user: User, path: str) -> FileKind | None:
     head, marker, below = slashed(path).rpartition("/.claude/")
     owner: str | None = path[: len(head)] or os.sep
     is_users = is_within(path, user.config_folder)
@@ -85,16 +85,16 @@ def _in_claude_folder(user: User, path: str) -> Place | None:
     elif not marker:
         return None
     if role := _role(_IN_CLAUDE_FOLDER, below):
-        return Place(role, None if owner == user.managed_folder else owner)
-    return Place(Role.STRAY_MEMORY, owner) if _NEAR_NAME.fullmatch(below) else None
+        return FileKind(role, None if owner == user.managed_folder else owner)
+    return FileKind(Role.STRAY_MEMORY, owner) if _NEAR_NAME.fullmatch(below) else None
 
 
-def _in_plugin(disk: Disk, path: str) -> Place | None:
+def _in_plugin(disk: Disk, path: str) -> FileKind | None:
     written = slashed(path)
     for part in _PLUGIN_PART.finditer(written):
         root, role = path[: part.start()], _role(_IN_PLUGIN, written[part.end() :])
         if role and disk.is_folder(os.path.join(root, ".claude-plugin")):
-            return Place(role, plugin=root)
+            return FileKind(role, plugin=root)
     return None
 
 

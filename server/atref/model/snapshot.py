@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from atref.claude.config_file import read_json, read_settings
+from atref.claude.file_kinds import FileKind, Role, kind_of
 from atref.claude.memory_files import Candidate, Origin, project_candidates
-from atref.claude.places import Place, Role, place_of
 from atref.claude.project import Project
 from atref.claude.user import User
 from atref.files.disk import Disk
@@ -27,7 +27,7 @@ from atref.model.server_access import ServerAccess
 _CONFIGS = (Role.SETTINGS, Role.MULMOTERMINAL, Role.MULMOTERMINAL_GLOBAL)
 _TEMPLATES = (Role.COMMAND, Role.SKILL, Role.SUBAGENT)
 _PROMPTS = (Role.DRAFT, Role.PROMPT, *_TEMPLATES)
-IMPORTED = Place(Role.MEMORY)
+IMPORTED = FileKind(Role.MEMORY)
 
 
 @dataclass
@@ -49,7 +49,7 @@ class Setup:
     """For a real path, a nested memory file that was last seen to bring it in."""
 
 
-class World:
+class Snapshot:
     """All answers come from one look at the disk. Make a new one after any change."""
 
     def __init__(self, setup: Setup, disk: Disk | None = None) -> None:
@@ -65,22 +65,22 @@ class World:
         disk = self.disk
         if os.path.basename(path) == OPTIONS_FILE and (text := disk.text(path)) is not None:
             return OptionsDocument(path, text, self.project_for(path), IMPORTED)
-        place = place_of(disk, self.setup.user, path)
-        if not place and any(each.lists("prompts", path) for each in self.options(path)):
-            place = Place(Role.PROMPT)
+        kind = kind_of(disk, self.setup.user, path)
+        if not kind and any(each.lists("prompts", path) for each in self.options(path)):
+            kind = FileKind(Role.PROMPT)
         if not disk.is_file(path):
             return None
-        project = self.project_for(path, place)
-        if place and place.role in _CONFIGS:
-            file = (read_settings if place.role is Role.SETTINGS else read_json)(disk, path)
-            return file and ConfigDocument(file, project, place)
-        if place and place.role in _PROMPTS:
-            return self.prompt(path, disk.text(path) or "", project, place)
-        return self._memory_document(path, project, place)
+        project = self.project_for(path, kind)
+        if kind and kind.role in _CONFIGS:
+            file = (read_settings if kind.role is Role.SETTINGS else read_json)(disk, path)
+            return file and ConfigDocument(file, project, kind)
+        if kind and kind.role in _PROMPTS:
+            return self.prompt(path, disk.text(path) or "", project, kind)
+        return self._memory_document(path, project, kind)
 
-    def prompt(self, path: str, text: str, project: Project, place: Place) -> PromptDocument:
+    def prompt(self, path: str, text: str, project: Project, kind: FileKind) -> PromptDocument:
         may_connect = self.setup.open_files is None or path in self.setup.open_files
-        return PromptDocument(path, text, project, place, self.setup.servers, may_connect)
+        return PromptDocument(path, text, project, kind, self.setup.servers, may_connect)
 
     def launch(self, project: Project) -> Memory:
         if project not in self._launches:
@@ -100,30 +100,30 @@ class World:
         sources = self._options_in(folder, folder)
         return self.project_at(self._chosen_start(folder, sources) or folder, sources)
 
-    def project_for(self, path: str, place: Place | None = None) -> Project:
-        root, sources = self.root_of(path, place), self.options(path, place)
+    def project_for(self, path: str, kind: FileKind | None = None) -> Project:
+        root, sources = self.root_of(path, kind), self.options(path, kind)
         chosen = self._chosen_start(root, sources)
-        if place and place.owner and place.role in (*_CONFIGS, *_TEMPLATES):
-            serves_chosen = place.role in _TEMPLATES and chosen and is_within(chosen, place.owner)
+        if kind and kind.owner and kind.role in (*_CONFIGS, *_TEMPLATES):
+            serves_chosen = kind.role in _TEMPLATES and chosen and is_within(chosen, kind.owner)
             if not serves_chosen:
-                return self.project_at(place.owner, sources)
+                return self.project_at(kind.owner, sources)
         return self.project_at(chosen or root, sources)
 
-    def root_of(self, path: str, place: Place | None = None) -> str:
+    def root_of(self, path: str, kind: FileKind | None = None) -> str:
         """The workspace folder that a file goes with, or what stands in for one."""
         setup = self.setup
         holding = [folder for folder in setup.folders if is_within(path, folder)]
-        if holding and not (place and place.role is Role.DRAFT):
+        if holding and not (kind and kind.role is Role.DRAFT):
             return max(holding, key=len)
-        is_personal = place and not place.owner and place.role is not Role.PROMPT
-        if is_personal and not (place and place.plugin):
+        is_personal = kind and not kind.owner and kind.role is not Role.PROMPT
+        if is_personal and not (kind and kind.plugin):
             in_use = (each for each in setup.folders if is_within(setup.working_folder, each))
             return next(in_use, setup.folders[0] if setup.folders else setup.working_folder)
         for folder in setup.folders:
             if self.launch(self.project_of_folder(folder)).find(self.disk.real(path)):
                 return folder
-        owner = (place and (place.owner or place.plugin)) or os.path.dirname(path)
-        is_prompt = place and place.role is Role.PROMPT
+        owner = (kind and (kind.owner or kind.plugin)) or os.path.dirname(path)
+        is_prompt = kind and kind.role is Role.PROMPT
         last_resort = setup.folders[0] if is_prompt and setup.folders else owner
         return git_root(self.disk, owner) or self._nearest_project(owner) or last_resort
 
@@ -135,9 +135,9 @@ class World:
                 return up
         return None
 
-    def options(self, path: str, place: Place | None = None) -> list[Options]:
+    def options(self, path: str, kind: FileKind | None = None) -> list[Options]:
         """The settings for a file, weakest first: the nearest `.atref.toml`, then the editor's."""
-        root = self.root_of(path, place)
+        root = self.root_of(path, kind)
         return self._options_in(os.path.dirname(path) if is_within(path, root) else root, root)
 
     def _options_in(self, folder: str, root: str) -> list[Options]:
@@ -168,38 +168,40 @@ class World:
                     return self.disk.real(start)
         return None
 
-    def _memory_document(self, path: str, project: Project, place: Place | None) -> Document | None:
+    def _memory_document(
+        self, path: str, project: Project, kind: FileKind | None
+    ) -> Document | None:
         real, launch = self.disk.real(path), self.launch(project)
         if file := launch.files.get(real):
-            return MemoryDocument(path, place or IMPORTED, launch, file)
-        candidate = place and self._candidate(path, project, place)
+            return MemoryDocument(path, kind or IMPORTED, launch, file)
+        candidate = kind and self._candidate(path, project, kind)
         is_nested = candidate and not is_within(project.start, candidate.owner)
-        if candidate and is_nested and place and place.role in (Role.MEMORY, Role.RULE):
+        if candidate and is_nested and kind and kind.role in (Role.MEMORY, Role.RULE):
             roots = [candidate]
         else:
             roots = self._possible_importers(real, project)
         for root in roots:
             memory = self._nested_memory(project, root)
             if file := memory.files.get(real):
-                return MemoryDocument(path, place or IMPORTED, memory, file)
-        if not (place and candidate):
+                return MemoryDocument(path, kind or IMPORTED, memory, file)
+        if not (kind and candidate):
             return None
         unread = Memory(project, launch if is_nested else None)
         if refusal := launch.refused.get(path) or (
             is_nested and self._nested_memory(project, candidate).refused.get(path)
         ):
             unread.refused[path] = refusal
-        return MemoryDocument(path, place, unread, unread.follow(path, candidate), is_read=False)
+        return MemoryDocument(path, kind, unread, unread.follow(path, candidate), is_read=False)
 
-    def _candidate(self, path: str, project: Project, place: Place) -> Candidate:
+    def _candidate(self, path: str, project: Project, kind: FileKind) -> Candidate:
         origin = Origin.LOCAL if path.endswith("CLAUDE.local.md") else Origin.PROJECT
-        origin = origin if place.owner else Origin.USER
-        return Candidate(path, origin, place.owner or project.start, place.role is Role.RULE)
+        origin = origin if kind.owner else Origin.USER
+        return Candidate(path, origin, kind.owner or project.start, kind.role is Role.RULE)
 
     def _possible_importers(self, real: str, project: Project) -> list[Candidate]:
         known = self.setup.importers.get(real)
-        place = known and place_of(self.disk, self.setup.user, known)
-        roots = [self._candidate(known, project, place)] if known and place else []
+        kind = known and kind_of(self.disk, self.setup.user, known)
+        roots = [self._candidate(known, project, kind)] if known and kind else []
         for folder in ancestors(os.path.dirname(real)):
             if folder == project.start or not is_within(folder, project.start):
                 break
