@@ -3,8 +3,10 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 
 from atref.claude.memory_files import markdown_files
+from atref.claude.sources import Source
 from atref.files.disk import Disk
 from atref.files.paths import relative, slashed
 from atref.syntax import front_matter
@@ -14,15 +16,15 @@ _ARGUMENT = re.compile(r"\$ARGUMENTS\[(\d{1,9})\]|\$(ARGUMENTS)|\$(\d{1,9})(?!\w
 _WORD = re.compile(r""""([^"]*)"|'([^']*)'|(\S+)""")
 
 
-def find_command(disk: Disk, claude_folders: Iterable[str], name: str) -> str | None:
-    """The file behind `/name`. A skill beats a command, and an earlier folder a later one."""
-    folders = list(claude_folders)
-    found = (item for kind in (_skills, _commands) for f in folders for item in kind(disk, f))
-    return next((path for called, path in found if called == name), None)
+def find_command(disk: Disk, sources: Iterable[Source], name: str) -> str | None:
+    """The file behind `/name`. A skill beats a command, and the user's beats a project's."""
+    ordered = sorted(sources, key=lambda source: source.kind != "user")
+    skills = (item for s in ordered for folder in s.skills for item in _skills(disk, folder))
+    commands = (item for s in ordered for folder in s.commands for item in _commands(disk, folder))
+    return next((path for called, path in chain(skills, commands) if called == name), None)
 
 
-def _skills(disk: Disk, claude_folder: str) -> Iterator[tuple[object, str]]:
-    skills = os.path.join(claude_folder, "skills")
+def _skills(disk: Disk, skills: str) -> Iterator[tuple[object, str]]:
     for name in sorted(disk.names(skills)):
         path = os.path.join(skills, name, "SKILL.md")
         if (text := disk.text(path)) is not None:
@@ -30,8 +32,7 @@ def _skills(disk: Disk, claude_folder: str) -> Iterator[tuple[object, str]]:
             yield front_matter.fields(text, "name").get("name"), path
 
 
-def _commands(disk: Disk, claude_folder: str) -> Iterator[tuple[object, str]]:
-    commands = os.path.join(claude_folder, "commands")
+def _commands(disk: Disk, commands: str) -> Iterator[tuple[object, str]]:
     for path in markdown_files(disk, commands):
         yield relative(path, commands).removesuffix(".md").replace("/", ":"), path
 

@@ -26,6 +26,10 @@ class Role(Enum):
     SETTINGS = auto()
     MULMOTERMINAL = auto()
     MULMOTERMINAL_GLOBAL = auto()
+    IMPORTED = auto()
+    """Any other file, once a memory file imports it."""
+    OPTIONS = auto()
+    """`.atref.toml`."""
 
 
 class FileKind(NamedTuple):
@@ -33,6 +37,18 @@ class FileKind(NamedTuple):
     owner: str | None = None
     """The project folder that the file belongs to. None for a prompt, the user's or a plugin's."""
     plugin: str | None = None
+
+    @property
+    def is_config(self) -> bool:
+        return self.role in (Role.SETTINGS, Role.MULMOTERMINAL, Role.MULMOTERMINAL_GLOBAL)
+
+    @property
+    def is_template(self) -> bool:
+        return self.role in (Role.COMMAND, Role.SKILL, Role.SUBAGENT)
+
+    @property
+    def is_prompt(self) -> bool:
+        return self.is_template or self.role in (Role.DRAFT, Role.PROMPT)
 
 
 MAY_HAVE_A_KIND = re.compile(r"(?i:\.(?:md[cx]?|markdown|md\.txt))$|\.prompt$|\.json$")

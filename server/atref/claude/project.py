@@ -1,6 +1,5 @@
 """Everything that follows from starting Claude Code in one folder."""
 
-import os
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
@@ -18,11 +17,12 @@ from atref.claude.folders import (
 from atref.claude.servers import Servers, find_servers
 from atref.claude.sessions import RunningSession, running_sessions
 from atref.claude.settings import Level, Settings
+from atref.claude.sources import FINDERS, Source
 from atref.claude.state import State, read_state
 from atref.claude.user import User
 from atref.files.disk import Disk
 from atref.files.git import git_root, main_checkout
-from atref.files.paths import ancestors, from_home, is_within, resolve, shorten
+from atref.files.paths import from_home, is_within, resolve, shorten
 
 _ADDED_MEMORY_SWITCH = "CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD"
 
@@ -30,11 +30,19 @@ _ADDED_MEMORY_SWITCH = "CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD"
 class Project:
     """Each part is read when first asked for, from one look at the disk."""
 
-    def __init__(self, disk: Disk, user: User, start: str, add_dirs: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        disk: Disk,
+        user: User,
+        start: str,
+        add_dirs: Sequence[str] = (),
+        plugin_dirs: Sequence[str] = (),
+    ) -> None:
         self.disk = disk
         self.user = user
         self.start = disk.real(start)
         self._add_dirs = add_dirs
+        self.plugin_dirs = plugin_dirs
 
     def locate(self, written: str, folder: str | None = None) -> str:
         return resolve(written, folder or self.start, self.user.home)
@@ -106,16 +114,12 @@ class Project:
         return value.lower() in ("1", "true", "yes", "on")
 
     @cached_property
-    def claude_folders(self) -> list[str]:
-        """The `.claude` folders that give commands, skills and subagents, nearest first."""
-        top = self.git_root or ""
-        folders = [up for up in ancestors(self.start) if len(up) >= len(top)]
-        folders += [folder.path for folder in self.added_folders if folder.is_flag]
-        return [os.path.join(folder, ".claude") for folder in folders]
+    def sources(self) -> list[Source]:
+        return [source for find in FINDERS for source in find(self)]
 
     @cached_property
     def agents(self) -> dict[str, Agent]:
-        return find_agents(self.disk, [*self.claude_folders, self.user.config_folder])
+        return find_agents(self.disk, self.sources)
 
     @cached_property
     def sessions(self) -> dict[str, RunningSession]:

@@ -2,14 +2,25 @@
 
 import os
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 
 from atref.cli import machine_formats, text_format
 from atref.cli.reported import Reported, reports, shown_path
 from atref.cli.selection import Selection
-from atref.cli.surroundings import locate, setup_from
+from atref.cli.surroundings import add_launch_flags, locate, setup_from
 from atref.cli.terminal import CANNOT_RUN, complain
 from atref.model.snapshot import Snapshot
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("paths", nargs="*", metavar="PATH", help="files or folders (default: .)")
+    add("--format", choices=["text", "json", "sarif", "github"], default="text")
+    add("--user", action="store_true", help="check your own files in ~/.claude too")
+    add("--fix", action="store_true", help="apply the fixes that have one possible meaning")
+    add("--diff", action="store_true", help="print what --fix would change, and change nothing")
+    add("--strict", action="store_true", help="exit with 1 on warnings too")
+    add_launch_flags(parser)
 
 
 def run(arguments: Namespace) -> int:

@@ -2,13 +2,13 @@
 
 import os
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from atref.claude.agents import Agent
 from atref.cli.machine_formats import dump
-from atref.cli.surroundings import locate, setup_from
+from atref.cli.surroundings import add_launch_flags, locate, setup_from
 from atref.cli.terminal import CannotRun, styled
 from atref.features.context_tree import Node, context_tree, skipped_nodes
 from atref.files.disk import MAX_READ
@@ -19,10 +19,18 @@ from atref.model.snapshot import Snapshot
 from atref.syntax.quoting import counted, visible
 
 
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--format", choices=["text", "json"], default="text")
+    prompt = parser.add_mutually_exclusive_group()
+    prompt.add_argument("--prompt", metavar="TEXT", help="add this prompt, or /command")
+    prompt.add_argument("--prompt-file", metavar="FILE", help="add the prompt in this file")
+    add_launch_flags(parser)
+
+
 def run(arguments: Namespace) -> int:
     with setup_from(arguments) as setup:
         snapshot = Snapshot(setup)
-        project = snapshot.project_of_folder(setup.folders[0])
+        project = snapshot.projects.of_folder(setup.folders[0])
         path, text = os.path.join(project.start, "<prompt>"), arguments.prompt
         if arguments.prompt_file is not None:
             path = locate(arguments.prompt_file)

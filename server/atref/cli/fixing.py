@@ -76,7 +76,7 @@ def _plan(selection: Selection) -> dict[str, _Change]:
 
 def _refuse_broken_options(snapshot: Snapshot, document: Document) -> None:
     """What the file fails to say might have kept this document from being changed."""
-    for source in snapshot.options(document.path, document.kind):
+    for source in snapshot.projects.options(document.path, document.kind):
         path = os.path.join(source.folder, OPTIONS_FILE)
         if has_mistakes(path, snapshot.disk.text(path) or ""):
             raise CannotRun(f"Nothing is fixed while {shown_path(path)} has a mistake.")

@@ -1,4 +1,4 @@
-"""The command line's arguments. Each command's module is imported only when it runs."""
+"""Finds the command and runs it. Only that command's module is imported."""
 
 import argparse
 import importlib
@@ -11,6 +11,20 @@ from atref import __version__
 from atref.cli.terminal import CANNOT_RUN, CannotRun, complain
 
 _INTERRUPTED = 130
+# Each is a module of this package, with `add_arguments` and `run`.
+_COMMANDS = {
+    "check": "report each reference that will not load",
+    "context": "show what loads, what is skipped, and the tokens",
+    "mv": "move files or folders, and rewrite what refers to them",
+    "setup": "install atref into Claude Code, or take it out",
+    "trust": "show the project's MCP servers and approve them",
+    "login": "sign in to an MCP server",
+    "logout": "forget the sign-in to an MCP server",
+    "rule": "explain a rule, or list them all",
+    "server": "speak LSP on standard input and output",
+    "hook": "answer one hook event of Claude Code's",
+    "suggest": "answer one query of Claude Code's file picker",
+}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -45,41 +59,10 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
     )
     parser.add_argument("--version", action="version", version=f"atref {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-
-    def command(name: str, summary: str) -> argparse.ArgumentParser:
-        return commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
-
-    def flag(to: argparse.ArgumentParser, name: str, summary: str) -> None:
-        to.add_argument(name, action="store_true", help=summary)
-
-    check = command("check", "report each reference that will not load")
-    check.add_argument("paths", nargs="*", metavar="PATH", help="files or folders (default: .)")
-    check.add_argument("--format", choices=["text", "json", "sarif", "github"], default="text")
-    flag(check, "--user", "check your own files in ~/.claude too")
-    flag(check, "--fix", "apply the fixes that have one possible meaning")
-    flag(check, "--diff", "print what --fix would change, and change nothing")
-    flag(check, "--strict", "exit with 1 on warnings too")
-
-    context = command("context", "show what loads, what is skipped, and the tokens")
-    context.add_argument("--format", choices=["text", "json"], default="text")
-    prompt = context.add_mutually_exclusive_group()
-    prompt.add_argument("--prompt", metavar="TEXT", help="add this prompt, or /command")
-    prompt.add_argument("--prompt-file", metavar="FILE", help="add the prompt in this file")
-
-    trust = command("trust", "show the project's MCP servers and approve them")
-    choice = trust.add_mutually_exclusive_group()
-    choice.add_argument("--yes", action="store_true", help="approve without asking")
-    choice.add_argument("--revoke", action="store_true", help="withdraw the project's approvals")
-
-    for each in (check, context, trust):
-        each.add_argument("--start-dir", metavar="DIR", help="where Claude Code is launched")
-    for each in (check, context):
-        each.add_argument(
-            "--add-dir", action="append", default=[], metavar="DIR", help="as for Claude Code"
-        )
-        flag(each, "--mcp", "connect to approved MCP servers")
-
-    command("rule", "explain a rule, or list them all").add_argument("name", nargs="?")
-    server = command("server", "speak LSP on standard input and output")
-    flag(server, "--stdio", "accepted for the editors that pass it")
-    return parser.parse_args(argv)
+    words = sys.argv[1:] if argv is None else argv
+    chosen = next((word for word in words if not word.startswith("-")), None)
+    for name, summary in _COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        if name == chosen:
+            importlib.import_module(f"atref.cli.{name}").add_arguments(command)
+    return parser.parse_args(words)

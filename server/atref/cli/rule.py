@@ -1,11 +1,15 @@
 """`atref rule`."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 
 from atref.cli.terminal import CannotRun, styled
 from atref.rules.catalog import RULES
 from atref.rules.manual import rule_page
 from atref.rules.own_settings import unknown
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("name", nargs="?")
 
 
 def run(arguments: Namespace) -> int:

@@ -6,7 +6,9 @@ from functools import cache, partial
 
 from atref.files.paths import is_within
 from atref.model.documents import Document
-from atref.model.snapshot import Setup, Snapshot
+from atref.model.import_graph import import_graph
+from atref.model.setup import Setup
+from atref.model.snapshot import Snapshot
 from atref.model.survey import discover, personal_documents, survey
 
 
@@ -20,7 +22,11 @@ class Selection:
         self._folders = folders
         self._files = files
         self._with_personal = with_personal
-        self._discover = cache(partial(discover, Snapshot(setup)))
+        first = Snapshot(setup)
+        self._discover = cache(partial(discover, first))
+        self._importers = cache(
+            lambda root: import_graph(survey(first, root, self._discover(root)))
+        )
 
     def documents(self, snapshot: Snapshot) -> list[Document]:
         by_real: dict[str, Document] = {}
@@ -39,14 +45,13 @@ class Selection:
             yield from survey(snapshot, folder, self._discover(folder))
         if self._with_personal:
             yield from personal_documents(snapshot, self.setup.folders[0])
-        surveyed = set(self._folders)
         for path in self._files:
-            document, root = snapshot.document(path), snapshot.root_of(path)
-            if document is None and root not in surveyed:
+            document = snapshot.document(path)
+            if document is None:
                 # Only a survey shows whether some nested memory file imports it.
-                surveyed.add(root)
-                list(survey(snapshot, root, self._discover(root)))
-                document = snapshot.document(path)
+                importers = self._importers(snapshot.projects.root_of(path))
+                informed = Snapshot(snapshot.setup._replace(importers=importers), snapshot.disk)
+                document = informed.document(path)
             if document:
                 yield document
             else:

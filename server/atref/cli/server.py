@@ -2,11 +2,15 @@
 
 import gc
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 
 # After each look at the disk, a request waits this long for the indexing thread to let it run.
 _SWITCH_SECONDS = 0.0005
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--stdio", action="store_true", help="accepted for editors that pass it")
 
 
 def run(_arguments: Namespace) -> int:

@@ -1,15 +1,28 @@
 """From the shared flags to a setup."""
 
 import os
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from atref.claude.user import current_user
 from atref.cli.terminal import CannotRun
 from atref.model.server_access import ServerAccess
-from atref.model.snapshot import Setup
+from atref.model.setup import Setup
 from atref.resources.limits import Timing
+
+
+def add_start_flag(parser: ArgumentParser) -> None:
+    parser.add_argument("--start-dir", metavar="DIR", help="where Claude Code is launched")
+
+
+def add_launch_flags(parser: ArgumentParser) -> None:
+    add_start_flag(parser)
+    for name in ("--add-dir", "--plugin-dir"):
+        parser.add_argument(
+            name, action="append", default=[], metavar="DIR", help="as for Claude Code"
+        )
+    parser.add_argument("--mcp", action="store_true", help="connect to approved MCP servers")
 
 
 @contextmanager
@@ -17,10 +30,13 @@ def setup_from(arguments: Namespace, folders: Sequence[str] = ()) -> Iterator[Se
     here = os.path.realpath(os.getcwd())
     start = arguments.start_dir and os.path.realpath(_folder("--start-dir", arguments.start_dir))
     added = [_folder("--add-dir", each) for each in getattr(arguments, "add_dir", [])]
+    plugins = [_folder("--plugin-dir", each) for each in getattr(arguments, "plugin_dir", [])]
     patience = Timing.connect_seconds + Timing.list_seconds
     servers = ServerAccess(getattr(arguments, "mcp", False), wait=patience)
     try:
-        yield Setup(current_user(), servers, here, folders or [start or here], start, added)
+        yield Setup(
+            current_user(), servers, here, folders or [start or here], start, added, plugins
+        )
     finally:
         servers.close()
 

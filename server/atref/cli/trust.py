@@ -1,9 +1,9 @@
 """`atref trust`."""
 
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 
-from atref.cli.surroundings import setup_from
+from atref.cli.surroundings import add_start_flag, setup_from
 from atref.cli.terminal import CannotRun, styled
 from atref.model.snapshot import Snapshot
 from atref.resources.approvals import ApprovalsError
@@ -11,9 +11,16 @@ from atref.resources.describe import describe
 from atref.syntax.quoting import counted, visible
 
 
+def add_arguments(parser: ArgumentParser) -> None:
+    choice = parser.add_mutually_exclusive_group()
+    choice.add_argument("--yes", action="store_true", help="approve without asking")
+    choice.add_argument("--revoke", action="store_true", help="withdraw the project's approvals")
+    add_start_flag(parser)
+
+
 def run(arguments: Namespace) -> int:
     with setup_from(arguments) as setup:
-        project = Snapshot(setup).project_of_folder(setup.folders[0])
+        project = Snapshot(setup).projects.of_folder(setup.folders[0])
         approvals, folder = setup.servers.approvals, visible(project.start)
         entries = [each for each in project.servers.enabled.values() if each.scope == "project"]
         try:

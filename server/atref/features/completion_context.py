@@ -64,7 +64,7 @@ class CompletionContext:
     def _place(self, spelt: str, name: str) -> Edit | None:
         document = self.document
         return write_reference(
-            document.grammar, document.text, self.at, self.end, f"@{spelt}", name
+            document.dialect, document.text, self.at, self.end, f"@{spelt}", name
         )
 
 

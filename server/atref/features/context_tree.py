@@ -4,14 +4,15 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from atref.claude.agents import Agent
+from atref.claude.file_kinds import FileKind, Role
 from atref.claude.sessions import RunningSession
 from atref.model.context import Context, memory_tokens, tokens_of
 from atref.model.documents import MemoryDocument, PromptDocument, TextDocument
 from atref.model.explain import explain
 from atref.model.memory import MemoryFile
 from atref.model.outcome import Link, Loaded, LoadedResource, Reason, Unlisted
-from atref.model.snapshot import IMPORTED, Snapshot
-from atref.rules.finding import NOT_CHECKED, NOT_LOADED
+from atref.model.snapshot import Snapshot
+from atref.rules.finding import Effect
 from atref.rules.references import reference_findings
 from atref.rules.targets import RULE_OF
 from atref.syntax.lines import LineIndex
@@ -72,7 +73,7 @@ def _memory_node(
 ) -> Node:
     launch = context.launch
     document = (
-        MemoryDocument(file.path, IMPORTED, launch, file)
+        MemoryDocument(file.path, FileKind(Role.IMPORTED), launch, file)
         if launch.files.get(file.real) is file
         else snapshot.document(file.path)
     )
@@ -96,7 +97,7 @@ def _memory_node(
 
 def _failures(document: TextDocument) -> list[tuple[int, Node]]:
     findings = reference_findings(document)
-    failures = [each for each in findings if each.message.startswith((NOT_LOADED, NOT_CHECKED))]
+    failures = [each for each in findings if each.effect]
     lines = LineIndex(document.text if failures else "")
     return [
         (
@@ -104,7 +105,7 @@ def _failures(document: TextDocument) -> list[tuple[int, Node]]:
             Node(
                 document.text[finding.start : finding.end],
                 "skipped",
-                finding.message.removeprefix(NOT_LOADED),
+                finding.reason if finding.effect is Effect.NOT_LOADED else finding.message,
                 path=document.path,
                 line=lines.position(finding.start)[0],
                 rule=finding.rule.name,

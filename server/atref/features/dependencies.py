@@ -3,7 +3,8 @@
 import os
 from collections.abc import Iterable
 
-from atref.files.disk import Disk, Kind
+from atref.files.disk import Disk
+from atref.files.system import Kind
 
 
 class Dependencies:

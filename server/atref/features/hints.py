@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from atref.claude.file_kinds import Role
 from atref.model.context import memory_tokens, tokens_of
 from atref.model.documents import Document, MemoryDocument, TextDocument
-from atref.model.snapshot import IMPORTED
 from atref.syntax.quoting import counted
 
 
@@ -22,7 +21,7 @@ def token_hints(document: TextDocument, start: int, end: int) -> Iterator[tuple[
 
 def launch_total(document: Document) -> str | None:
     """The title of a memory file's code lens."""
-    if not isinstance(document, MemoryDocument) or document.kind is IMPORTED:
+    if not isinstance(document, MemoryDocument) or document.kind.role is Role.IMPORTED:
         return None
     if not document.is_read:
         return None

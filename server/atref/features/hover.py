@@ -25,7 +25,7 @@ from atref.model.outcome import Link, Loaded, LoadedResource, Skipped, Unlisted
 from atref.model.parsed import estimate_tokens
 from atref.model.snapshot import Snapshot
 from atref.resources.types import Content
-from atref.rules.finding import NOT_LOADED
+from atref.rules.finding import Effect
 from atref.rules.references import reference_findings
 from atref.syntax.quoting import code, counted
 
@@ -46,10 +46,12 @@ def hover(
     if link and (link.loads or isinstance(link.outcome, Unlisted)):
         span, parts = link.reference[:2], list(_describe(snapshot, document, link, content))
     else:
-        failures = (each for each in reference_findings(document) if each.is_failure)
+        failures = (
+            each for each in reference_findings(document) if each.effect is Effect.NOT_LOADED
+        )
         failure = next((each for each in failures if each.start <= offset < each.end), None)
         if failure:
-            span, reason = (failure.start, failure.end), failure.message.removeprefix(NOT_LOADED)
+            span, reason = (failure.start, failure.end), failure.reason
         elif link and link.target and isinstance(link.outcome, Skipped):
             span, reason = link.reference[:2], explain(link.outcome, project)
         else:
@@ -135,7 +137,7 @@ def _mention(
     tokens = tokens_of(document, link)
     yield _title(document, loaded.path)
     yield f"**Loads** {part}" + (f" · {_about(tokens)}" if tokens else "")
-    brought = brought_along(snapshot.launch(document.project), link)
+    brought = brought_along(snapshot.projects.launch(document.project), link)
     yield _listed("It brings along:", document, brought, 1)
     language = "text" if loaded.is_folder else language_of(loaded.path)
     yield why_withheld(document, loaded.path) or preview(attached_text(disk, loaded), language)

@@ -27,7 +27,7 @@ _OWN_FOLDERS = {"${CLAUDE_SKILL_DIR}": "this skill", "${CLAUDE_PLUGIN_ROOT}": "t
 
 def search_roots(snapshot: Snapshot, document: TextDocument) -> dict[str, str]:
     """The folders to search, each with the words that say where a path is from."""
-    project, top = document.project, snapshot.root_of(document.path, document.kind)
+    project, top = document.project, snapshot.projects.root_of(document.path, document.kind)
     is_wider = isinstance(document, MemoryDocument) and is_within(project.start, top)
     roots = {top if is_wider else project.start: "project"}
     for folder in project.added_folders:

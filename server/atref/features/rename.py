@@ -65,7 +65,7 @@ def _reference_edit(
     if name != document.name_for(target, reference.name, base):
         name += "/" * reference.name.endswith("/")
         span, new = reference[:2], "@" + document.spell(name + reference.fragment)
-        yield write_reference(document.grammar, document.text, *span, new, name) or Edit(*span, new)
+        yield write_reference(document.dialect, document.text, *span, new, name) or Edit(*span, new)
 
 
 def _entry_edits(document: ConfigDocument, moves: Moves) -> Iterator[Edit]:

@@ -11,7 +11,8 @@ from atref.files.paths import is_within
 from atref.files.walk import is_broad
 from atref.index.index import Index
 from atref.model.documents import Document
-from atref.model.snapshot import Setup, Snapshot
+from atref.model.setup import Setup
+from atref.model.snapshot import Snapshot
 from atref.model.survey import discover, survey
 
 # A first search waits this long after indexing starts, so that a small project is complete.
@@ -25,10 +26,9 @@ class Buffer(NamedTuple):
 
 class Workspace:
     def __init__(self, setup: Setup, index: Index) -> None:
-        self.setup = setup
         self.index = index
         self.buffers: dict[str, Buffer] = {}
-        setup.open_files = self.buffers
+        self.setup = setup._replace(open_files=self.buffers)
         self._indexing_since: dict[str, float] = {}
 
     def overlay(self) -> dict[str, str]:

@@ -2,14 +2,13 @@
 
 import codecs
 import os
-import stat
 import time
 from collections.abc import Callable, Mapping
-from enum import Enum, auto
 from typing import NamedTuple, TypeVar, cast
 
 from atref.files.cache import keep_latest
 from atref.files.paths import fold, is_network
+from atref.files.system import LOCAL, Kind, System
 
 T = TypeVar("T")
 MAX_READ = 4 * 1024 * 1024
@@ -18,26 +17,22 @@ _MAX_LINKS = 40
 _SETTLE_NANOSECONDS = 2_000_000_000
 
 
-class Kind(Enum):
-    FILE = auto()
-    FOLDER = auto()
-    SPECIAL = auto()
-    MISSING = auto()
-
-
 class Entry(NamedTuple):
     kind: Kind
     real: str
     """The path with all links followed."""
     size: int = 0
-    version: tuple[int, ...] = ()
+    version: tuple[object, ...] = ()
     """Differs once the content does."""
+    is_hidden: bool = False
+    """Missing as far as can be told, as a folder above it may not be searched."""
 
 
 class Disk:
     """Answers are remembered, so make a new one whenever something may have changed."""
 
-    def __init__(self, buffers: Mapping[str, str] | None = None) -> None:
+    def __init__(self, buffers: Mapping[str, str] | None = None, system: System = LOCAL) -> None:
+        self.system = system
         self._buffers = buffers or {}
         """Unsaved text by real path."""
         self._saved: dict[str, Entry] = {}
@@ -78,7 +73,7 @@ class Disk:
         entry = self._look(path, _MAX_LINKS)
         if entry.kind is not Kind.FILE:
             return None
-        return _text((entry.real, limit), entry)
+        return _text((self.system, entry.real, limit), entry)
 
     def has_bom(self, path: str) -> bool:
         """Of the saved file, as editors leave the mark out of a buffer and keep it on saving."""
@@ -90,13 +85,13 @@ class Disk:
         entry = self._look(path, _MAX_LINKS)
         if entry.kind is not Kind.FILE or entry.size > limit:
             return None
-        return cast(T | None, _digest(parse, entry))
+        return cast(T | None, _digest((self.system, parse), entry))
 
     def names(self, folder: str) -> tuple[str, ...]:
         """What a folder holds, in the system's order."""
         entry = self._look(folder, _MAX_LINKS)
         self.listed.add(entry.real)
-        return _list(entry.real, entry.version) if entry.kind is Kind.FOLDER else ()
+        return _list((self.system, entry.real), entry.version) if entry.kind is Kind.FOLDER else ()
 
     def lookalikes(self, folder: str, name: str) -> list[str]:
         """The names in a folder that fold to `name`, with or without their extension."""
@@ -117,48 +112,46 @@ class Disk:
             parent = self._look(folder, links_left)
             path = os.path.normpath(os.path.join(parent.real, name))
             if parent.kind is not Kind.FOLDER:
-                return Entry(Kind.MISSING, path)
+                return Entry(Kind.MISSING, path, is_hidden=parent.is_hidden)
         try:
-            status = os.lstat(path)
-            if stat.S_ISLNK(status.st_mode) and links_left:
-                target = os.readlink(path).removeprefix("\\\\?\\")
+            status = self.system.status(path)
+            if status.kind is Kind.LINK and links_left:
+                target = self.system.read_link(path)
                 return self._look(os.path.join(os.path.dirname(path), target), links_left - 1)
-        except (OSError, ValueError):
+        except (OSError, ValueError) as error:
+            return Entry(Kind.MISSING, path, is_hidden=isinstance(error, PermissionError))
+        if status.kind is Kind.LINK:
             return Entry(Kind.MISSING, path)
-        kind = _KINDS.get(stat.S_IFMT(status.st_mode), Kind.SPECIAL)
-        changed = max(status.st_mtime_ns, status.st_ctime_ns)
-        is_fresh = abs(self._taken_at - changed) < _SETTLE_NANOSECONDS
-        version = (status.st_ino, status.st_mtime_ns, changed, self._taken_at * is_fresh)
-        return Entry(kind, path, status.st_size, version)
+        is_fresh = abs(self._taken_at - status.changed_at) < _SETTLE_NANOSECONDS
+        version = (status.stamp, self._taken_at if is_fresh else 0)
+        return Entry(status.kind, path, status.size, version)
 
 
-_KINDS = {stat.S_IFREG: Kind.FILE, stat.S_IFDIR: Kind.FOLDER, stat.S_IFLNK: Kind.MISSING}
-
-
-def _read(path: str, limit: int) -> str | None:
+def _read(system: System, path: str, limit: int) -> str | None:
     try:
-        with open(path, "rb") as file:
-            return file.read(limit).decode("utf-8-sig", "surrogateescape")
+        return system.read(path, limit).decode("utf-8-sig", "surrogateescape")
     except OSError:
         return None
 
 
 @keep_latest(2048)
-def _text(path_and_limit: tuple[str, int], entry: Entry) -> str | None:
-    path, limit = path_and_limit
-    return _read(path, min(limit, entry.size))
+def _text(key: tuple[System, str, int], entry: Entry) -> str | None:
+    system, path, limit = key
+    return _read(system, path, min(limit, entry.size))
 
 
 @keep_latest(8)
-def _digest(parse: Callable[[str], object], entry: Entry) -> object:
-    text = _read(entry.real, entry.size)
+def _digest(key: tuple[System, Callable[[str], object]], entry: Entry) -> object:
+    system, parse = key
+    text = _read(system, entry.real, entry.size)
     return None if text is None else parse(text)
 
 
 @keep_latest(256)
-def _list(folder: str, _version: object) -> tuple[str, ...]:
+def _list(key: tuple[System, str], _version: object) -> tuple[str, ...]:
+    system, folder = key
     try:
-        return tuple(os.listdir(folder))
+        return tuple(system.names(folder))
     except OSError:
         return ()
 

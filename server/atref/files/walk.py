@@ -1,11 +1,10 @@
 """Listing folders as git sees them."""
 
 import os
-import stat
-import sys
 from collections.abc import Callable, Iterator
 
 from atref.files.ignore import Scope, ignore_files, inherited_scope, read_patterns
+from atref.files.system import LOCAL
 
 _WORKTREES = "worktrees"
 
@@ -15,21 +14,10 @@ def list_folder(folder: str) -> tuple[list[str], list[str], list[str]]:
 
     Whatever is not a folder counts as a file.
     """
-    files: list[str] = []
-    folders: list[str] = []
-    links: list[str] = []
     try:
-        with os.scandir(folder) as entries:
-            for entry in entries:
-                if entry.is_file(follow_symlinks=False):
-                    files.append(entry.name)
-                elif entry.is_dir(follow_symlinks=False):
-                    (links if _is_junction(entry) else folders).append(entry.name)
-                else:
-                    (links if _links_to_folder(entry) else files).append(entry.name)
+        return LOCAL.listing(folder)
     except OSError:
-        pass
-    return files, folders, links
+        return [], [], []
 
 
 def take_ignore_files(
@@ -106,18 +94,3 @@ def _find_everywhere(root: str, wanted: Callable[[str], object]) -> Iterator[str
             yield from find_files(os.path.join(folder, _WORKTREES), wanted)
         pending += [os.path.join(folder, name) for name in folders if name != ".git"]
         linked += [os.path.join(folder, name) for name in sorted(links, reverse=True)]
-
-
-def _is_junction(entry: os.DirEntry[str]) -> bool:
-    if sys.platform == "win32":
-        return entry.stat(follow_symlinks=False).st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT
-    return False
-
-
-def _links_to_folder(entry: os.DirEntry[str]) -> bool:
-    try:
-        # Windows would send the user's credentials to the host that such a link names.
-        is_network = os.readlink(entry).upper().startswith("\\\\?\\UNC\\")
-        return not is_network and entry.is_dir()
-    except (OSError, ValueError):
-        return False

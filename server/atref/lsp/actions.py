@@ -56,7 +56,7 @@ def _quick_fixes(
     server: Server, opened: Opened, findings: list[Finding]
 ) -> Iterator[types.CodeAction]:
     snapshot, document, positions = opened
-    sources = snapshot.options(document.path, document.kind)
+    sources = snapshot.projects.options(document.path, document.kind)
     mends = [(each, fix) for each in findings for fix in each.fixes(server.editor.find)]
     hushes = {fix: each for each in findings for fix in silencing_fixes(document, sources, each)}
     for finding, fix in [*mends, *((finding, fix) for fix, finding in hushes.items())]:

@@ -75,7 +75,7 @@ def _project(snapshot: Snapshot, path: str | None) -> Project:
     """That of the workspace folder that holds a path, or else of the first."""
     folders = snapshot.setup.folders or [snapshot.setup.working_folder]
     holding = [folder for folder in folders if path and is_within(path, folder)]
-    return snapshot.project_of_folder(max(holding, key=len, default=folders[0]))
+    return snapshot.projects.of_folder(max(holding, key=len, default=folders[0]))
 
 
 def _as_json(server: Server, node: Node) -> dict[str, Any]:

@@ -17,6 +17,7 @@ from atref.files.watch import Watcher
 from atref.lsp.addresses import Positions
 from atref.lsp.server import Server, log
 from atref.model.documents import Document, TextDocument
+from atref.model.import_graph import import_graph
 from atref.model.snapshot import Snapshot
 from atref.model.survey import discover, may_be_document, survey
 from atref.rules.check import check
@@ -124,7 +125,7 @@ class Publisher:
         """Whether a finding was held back, as its reference is still being typed."""
         editor, is_held = self._server.editor, False
         snapshot = editor.snapshot()
-        editor.setup.servers.review(snapshot.project_at)
+        editor.setup.servers.review(snapshot.projects.at)
         documents = []
         async for path in _in_slices([*dict.fromkeys([*self._edited, *editor.buffers])]):
             document, findings = _checked(snapshot, path)
@@ -143,15 +144,16 @@ class Publisher:
 
     async def _check_other_files(self) -> None:
         editor, seen = self._server.editor, set[str]()
-        snapshot, importers = editor.snapshot(), dict(editor.setup.importers)
+        snapshot, importers = editor.snapshot(), dict[str, str]()
         for folder in editor.folders_to_survey():
-            editor.start_indexing(folder, snapshot.project_of_folder(folder))
+            editor.start_indexing(folder, snapshot.projects.of_folder(folder))
             if folder not in self._discovered:
                 found = await asyncio.to_thread(discover, Snapshot(editor.setup), folder)
                 self._discovered[folder] = set(found)
             async for each in _in_slices(
                 survey(snapshot, folder, sorted(self._discovered[folder]))
             ):
+                importers |= import_graph([each])
                 # With nested workspace folders, a file goes with the innermost.
                 is_ours = not any(
                     is_within(each.path, other) and len(other) > len(folder)
@@ -163,7 +165,8 @@ class Publisher:
         for path in self._published.keys() - seen - editor.buffers.keys():
             self._publish(path, None, [])
         self._depend_on("other", snapshot)
-        if any(importers.get(p) != editor.setup.importers.get(p) for p in editor.overlay()):
+        before, editor.setup = editor.setup.importers, editor.setup._replace(importers=importers)
+        if any(importers.get(p) != before.get(p) for p in editor.overlay()):
             self.refresh()
 
     def _publish(

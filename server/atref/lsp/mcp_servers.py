@@ -27,7 +27,7 @@ class McpServers:
 
         @server.command(APPROVE_COMMAND)
         async def approve(start: str, name: str) -> None:
-            project = server.editor.snapshot().project_at(start)
+            project = server.editor.snapshot().projects.at(start)
             entry = project.servers.enabled.get(name)
             if entry and server.setup.servers.awaits_approval(project, entry):
                 await self._ask(project.start, entry)

@@ -19,7 +19,8 @@ from atref.lsp.addresses import Addresses, Positions
 from atref.lsp.read_ahead import CancellingProtocol
 from atref.model.documents import Document
 from atref.model.server_access import ServerAccess
-from atref.model.snapshot import Setup, Snapshot
+from atref.model.setup import Setup
+from atref.model.snapshot import Snapshot
 from atref.syntax.lines import Encoding
 
 log = logging.getLogger("atref")
@@ -68,10 +69,14 @@ class Server(LanguageServer):
         self.setup_changed = Signal()
         """Settings, workspace folders, approvals or an MCP server's list."""
         servers = ServerAccess(is_enabled=True, on_change=self.setup_changed)
-        self.setup = Setup(current_user(), servers, os.path.realpath(os.getcwd()))
-        self.editor = Workspace(self.setup, Index(self.files_changed, self.index_progressed))
+        setup = Setup(current_user(), servers, os.path.realpath(os.getcwd()))
+        self.editor = Workspace(setup, Index(self.files_changed, self.index_progressed))
         self.addresses = Addresses()
         self._tasks: set[asyncio.Task[None]] = set()
+
+    @property
+    def setup(self) -> Setup:
+        return self.editor.setup
 
     def report_server_error(self, error: Exception, source: object) -> None:
         """To the log, never in a pop-up. A refusal is no fault, and has been answered."""

@@ -44,7 +44,7 @@ class Settings:
         options = as_object(params.initialization_options)
         self._server.setup.servers.is_enabled = options.get("mcp") is not False
         self._pushed = as_object(options.get("settings"))
-        self._server.setup.editor_settings = {None: self._pushed}
+        self._change(editor_settings={None: self._pushed})
 
     async def pull(self) -> None:
         server, scopes = self._server, [None, *self._server.setup.folders]
@@ -57,7 +57,7 @@ class Settings:
             answers += await server.workspace_configuration_async(types.ConfigurationParams(items))
         pulled = dict(zip(scopes, answers, strict=False))
         settings = {scope: as_object(pulled.get(scope)) or self._pushed for scope in scopes}
-        server.setup.editor_settings = settings
+        self._change(editor_settings=settings)
         for values in settings.values():
             self._tell_mistakes(values)
         self._publisher.start_over()
@@ -65,7 +65,10 @@ class Settings:
     def _add_folders(self, folder_uris: list[str]) -> None:
         for uri in folder_uris:
             self._server.addresses.add_folder(uri)
-        self._server.setup.folders = list(dict.fromkeys(self._server.addresses.folders.values()))
+        self._change(folders=list(dict.fromkeys(self._server.addresses.folders.values())))
+
+    def _change(self, **fields: Any) -> None:
+        self._server.editor.setup = self._server.setup._replace(**fields)
 
     def _tell_mistakes(self, values: Mapping[str, Any]) -> None:
         # Lua cannot tell an empty table from an empty list.

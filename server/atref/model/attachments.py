@@ -2,8 +2,9 @@
 
 from atref.claude import facts
 from atref.claude.project import Project
-from atref.files.disk import Disk, Kind
+from atref.files.disk import Disk
 from atref.files.paths import extension
+from atref.files.system import Kind
 from atref.model.outcome import Loaded, Outcome, Reason, Skipped
 from atref.syntax.reference import Reference
 

@@ -24,7 +24,7 @@ class Context(NamedTuple):
 def context_of(
     snapshot: Snapshot, project: Project, prompt: PromptDocument | None = None
 ) -> Context:
-    launch = snapshot.launch(project)
+    launch = snapshot.projects.launch(project)
     if prompt is None:
         return Context(launch, None, [])
     nested: dict[str, MemoryFile] = {}
@@ -46,8 +46,7 @@ def expand_prompt(snapshot: Snapshot, project: Project, path: str, text: str) ->
     """A prompt as it is sent: `/name arguments` becomes that command or skill."""
     typed = snapshot.prompt(path, text, project, FileKind(Role.PROMPT))
     invocation = INVOCATION.fullmatch(text[typed.body :].lstrip() if typed.body else text)
-    folders = [project.user.config_folder, *project.claude_folders]
-    source = invocation and find_command(project.disk, folders, invocation[1])
+    source = invocation and find_command(project.disk, project.sources, invocation[1])
     if not (invocation and source):
         return typed
     template = project.disk.text(source) or ""

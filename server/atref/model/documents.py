@@ -1,4 +1,4 @@
-"""The kinds of file that atref works on, each with the resolver for its grammar."""
+"""The kinds of file that atref works on, each with the resolver for its dialect."""
 
 import os
 import re
@@ -20,6 +20,7 @@ from atref.model.parsed import parsed
 from atref.model.server_access import ServerAccess
 from atref.resources.types import Listing
 from atref.syntax import front_matter
+from atref.syntax.dialect import Dialect
 from atref.syntax.imports import IMPORTS
 from atref.syntax.mentions import (
     MENTIONS,
@@ -28,7 +29,7 @@ from atref.syntax.mentions import (
     surplus,
     without_quoted_mentions,
 )
-from atref.syntax.reference import Form, Grammar, Reference, Scan
+from atref.syntax.reference import Form, Reference, Scan
 
 URL_START = re.compile(r"[\w+.-]*://")
 # Servers that Claude Code gets from places that atref does not read.
@@ -59,7 +60,7 @@ class ConfigDocument(Document):
 class TextDocument(Document, ABC):
     """Text that holds references."""
 
-    grammar: Grammar
+    dialect: Dialect
     scan: Scan
     base: str
     """The folder that relative paths start from."""
@@ -90,7 +91,7 @@ class TextDocument(Document, ABC):
         return self.project.locate(name, self.base)
 
     def spell(self, name: str) -> str:
-        return self.grammar.spell(name)
+        return self.dialect.spell(name)
 
     def is_anchored(self, name: str) -> bool:
         """Whether a path means the same wherever the file is used."""
@@ -111,7 +112,7 @@ class TextDocument(Document, ABC):
 class MemoryDocument(TextDocument):
     """A memory file, or a file that one imports."""
 
-    grammar = IMPORTS
+    dialect = IMPORTS
 
     def __init__(
         self, path: str, kind: FileKind, memory: Memory, file: MemoryFile, is_read: bool = True
@@ -135,7 +136,7 @@ class MemoryDocument(TextDocument):
 class PromptDocument(TextDocument):
     """A prompt, a command, a skill, or a subagent's body (where nothing expands)."""
 
-    grammar = MENTIONS
+    dialect = MENTIONS
 
     def __init__(
         self,
@@ -151,7 +152,7 @@ class PromptDocument(TextDocument):
         self._may_connect = may_connect
         self.scan = parsed(path, text).mentions
         self.base = project.start
-        self.is_template = kind.role in (Role.COMMAND, Role.SKILL, Role.SUBAGENT)
+        self.is_template = kind.is_template
         self.is_typed = not self.is_template
         self.has_start_folder = not self.is_template or kind.owner is not None
         self.variables: dict[str, str] = {}

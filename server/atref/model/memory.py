@@ -15,8 +15,8 @@ from atref.claude.memory_files import (
     project_candidates,
 )
 from atref.claude.project import Project
-from atref.files.disk import Kind
 from atref.files.paths import ancestors, extension, is_within, relative
+from atref.files.system import Kind
 from atref.model.outcome import Link, Loaded, Reason, Skipped
 from atref.model.parsed import Parsed, parsed_memory
 

@@ -3,18 +3,20 @@
 import os
 from collections.abc import Iterable, Iterator
 
-from atref.claude.file_kinds import MAY_HAVE_A_KIND, kind_of
+from atref.claude.file_kinds import MAY_HAVE_A_KIND, FileKind, Role, kind_of
 from atref.claude.memory_files import markdown_files
 from atref.files.paths import is_within, slashed
 from atref.files.walk import find_files
 from atref.model.documents import Document, MemoryDocument
 from atref.model.options import OPTIONS_FILE
-from atref.model.snapshot import IMPORTED, Snapshot
+from atref.model.snapshot import Snapshot
 
 
 def discover(snapshot: Snapshot, folder: str) -> list[str]:
     """The files below a folder that may be documents in their own right."""
-    has_globs = any(each.strings("prompts") for each in snapshot.options(os.path.join(folder, "-")))
+    has_globs = any(
+        each.strings("prompts") for each in snapshot.projects.options(os.path.join(folder, "-"))
+    )
     wanted = bool if has_globs else _is_wanted
     return sorted(
         path for path in find_files(folder, wanted) if may_be_document(snapshot, folder, path)
@@ -33,13 +35,16 @@ def may_be_document(snapshot: Snapshot, folder: str, path: str) -> bool:
     return (
         below.endswith(f"/{OPTIONS_FILE}")
         or kind_of(snapshot.disk, snapshot.setup.user, path) is not None
-        or any(each.lists("prompts", path) for each in snapshot.options(os.path.join(folder, "-")))
+        or any(
+            each.lists("prompts", path)
+            for each in snapshot.projects.options(os.path.join(folder, "-"))
+        )
     )
 
 
 def survey(snapshot: Snapshot, folder: str, found: Iterable[str]) -> Iterator[Document]:
     """The documents among `found`, the ancestors' memory files, and all that these import."""
-    launch = snapshot.launch(snapshot.project_of_folder(folder))
+    launch = snapshot.projects.launch(snapshot.projects.of_folder(folder))
     at_launch = [file.path for file in launch.files.values() if not file.root.origin.is_personal]
     return _with_imports(snapshot, [*at_launch, *found], folder)
 
@@ -47,7 +52,7 @@ def survey(snapshot: Snapshot, folder: str, found: Iterable[str]) -> Iterator[Do
 def personal_documents(snapshot: Snapshot, folder: str) -> Iterator[Document]:
     """The user's own memory, commands, skills, subagents and settings."""
     disk, user = snapshot.disk, snapshot.setup.user
-    launch = snapshot.launch(snapshot.project_of_folder(folder))
+    launch = snapshot.projects.launch(snapshot.projects.of_folder(folder))
     paths = [file.path for file in launch.files.values() if file.root.origin.is_personal]
     paths += [os.path.join(user.config_folder, name) for name in disk.names(user.config_folder)]
     for name in ("rules", "commands", "skills", "agents"):
@@ -70,13 +75,15 @@ def _with_imports(snapshot: Snapshot, paths: list[str], folder: str) -> Iterator
                 if file.real in seen:
                     continue
                 seen.add(file.real)
-                if document.memory.launch:
-                    snapshot.setup.importers[file.real] = file.root.path
                 # A link has no lines of its own to point at or to mend.
                 shown = file.real if is_within(file.real, folder) else file.path
                 kind = kind_of(disk, snapshot.setup.user, file.path)
                 own = snapshot.document(shown) if kind and file is not document.file else None
-                yield own or MemoryDocument(shown, kind or IMPORTED, document.memory, file)
+                if own and (not isinstance(own, MemoryDocument) or own.is_read):
+                    yield own
+                else:
+                    kind = kind or FileKind(Role.IMPORTED)
+                    yield MemoryDocument(shown, kind, document.memory, file)
         elif document:
             seen.add(disk.real(path))
             yield document

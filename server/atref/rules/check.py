@@ -15,7 +15,7 @@ from atref.rules.silencing import silence
 
 def check(snapshot: Snapshot, document: Document) -> list[Finding]:
     """In the order of the text, without those that the user has silenced."""
-    sources = snapshot.options(document.path, document.kind)
+    sources = snapshot.projects.options(document.path, document.kind)
     if any(source.lists("exclude", document.path) for source in sources):
         return []
     return silence(document, sources, unsilenced(document, sources))

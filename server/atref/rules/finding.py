@@ -1,17 +1,21 @@
 """A finding, and the fixes that go with it."""
 
 from collections.abc import Callable, Iterable, Sequence
+from enum import Enum
 from typing import NamedTuple
 
 from atref.rules.catalog import Rule, Severity
 from atref.syntax.edits import Edit, shared_length
 from atref.syntax.quoting import code
 
-NOT_LOADED = "Not loaded: "
-NOT_CHECKED = "Not checked: "
-
 FileFinder = Callable[[str, str], Sequence[str]]
 """From a folder and a base name to the paths of such files below it. Only fixes may ask."""
+
+
+class Effect(Enum):
+    NOT_LOADED = "Not loaded"
+    NOT_CHECKED = "Not checked"
+    NOT_ADDED = "Not added"
 
 
 class Fix(NamedTuple):
@@ -27,7 +31,8 @@ class Finding(NamedTuple):
     rule: Rule
     start: int
     end: int
-    message: str
+    reason: str
+    """What follows the effect. Without an effect, it is the whole message."""
     fixes: Callable[[FileFinder], Iterable[Fix]] = lambda _: ()
     """Worked out on demand, as that costs more than the finding."""
     severity_override: Severity | None = None
@@ -35,14 +40,15 @@ class Finding(NamedTuple):
     """The file that was meant, if it is known."""
     tried: str | None = None
     """The path at which nothing was found."""
+    effect: Effect | None = None
 
     @property
     def severity(self) -> Severity:
         return self.severity_override or self.rule.severity
 
     @property
-    def is_failure(self) -> bool:
-        return self.message.startswith(NOT_LOADED)
+    def message(self) -> str:
+        return f"{self.effect.value}: {self.reason}" if self.effect else self.reason
 
 
 def ready(*fixes: Fix | None) -> Callable[[FileFinder], Iterable[Fix]]:

@@ -8,7 +8,8 @@ from atref.files.disk import Disk
 from atref.model.context import tokens_of
 from atref.model.documents import Document, MemoryDocument, TextDocument
 from atref.model.outcome import Loaded
-from atref.model.snapshot import Setup, Snapshot
+from atref.model.setup import Setup
+from atref.model.snapshot import Snapshot
 from atref.rules.check import check
 from atref.rules.finding import Fix
 from atref.rules.whole_files import is_garbled
@@ -28,7 +29,7 @@ def fix_all(setup: Setup, buffers: Mapping[str, str], document: Document) -> Fix
     real = document.project.disk.real(document.path)
 
     def reopen(text: str) -> tuple[Snapshot, Document]:
-        snapshot = Snapshot(setup, Disk({**buffers, real: text}))
+        snapshot = Snapshot(setup, Disk({**buffers, real: text}, document.project.disk.system))
         return snapshot, snapshot.document(document.path) or document
 
     def without_leaks(text: str, fixes: list[Fix]) -> list[Fix]:

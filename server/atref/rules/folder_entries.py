@@ -9,7 +9,7 @@ from atref.claude.folders import FolderEntry, FolderList, Verdict
 from atref.files.paths import is_within, relative, slashed
 from atref.model.documents import ConfigDocument
 from atref.rules import catalog
-from atref.rules.finding import FileFinder, Finding, Fix, nearest, ready
+from atref.rules.finding import Effect, FileFinder, Finding, Fix, nearest, ready
 from atref.syntax import json_edits
 from atref.syntax.edits import Edit
 from atref.syntax.json_tree import Node
@@ -64,11 +64,11 @@ def _entry_findings(
                 yield Fix(f"Write {code(new)}", (Edit(*span, new),))
             yield from removal(is_safe=False)
 
-        message = f"Not added: {_why_missing(document, folders, entry)}"
-        yield Finding(catalog.MISSING_DIRECTORY, *span, message, fixes)
+        message = f"{_why_missing(document, folders, entry)}"
+        yield Finding(catalog.MISSING_DIRECTORY, *span, message, fixes, effect=Effect.NOT_ADDED)
     elif verdict is Verdict.SURPLUS:
-        message = f"Not added: MulmoTerminal keeps the first {MAX_MULMOTERMINAL_FOLDERS} folders."
-        yield Finding(catalog.TOO_MANY_DIRECTORIES, *span, message)
+        message = f"MulmoTerminal keeps the first {MAX_MULMOTERMINAL_FOLDERS} folders."
+        yield Finding(catalog.TOO_MANY_DIRECTORIES, *span, message, effect=Effect.NOT_ADDED)
     elif verdict is Verdict.REPEATED or (verdict is Verdict.INSIDE and is_projects):
         cause = "repeats an earlier one" if verdict is Verdict.REPEATED else "is inside the project"
         message = f"This entry {cause}, so it adds nothing."

@@ -7,7 +7,7 @@ from atref.model.explain import explain
 from atref.model.outcome import Link, Reason, Skipped
 from atref.rules import catalog, prose
 from atref.rules.catalog import Rule
-from atref.rules.finding import NOT_LOADED, Finding, Fix, did_you_mean, nearest, ready
+from atref.rules.finding import Effect, Finding, Fix, did_you_mean, nearest, ready
 from atref.rules.targets import RULE_OF
 from atref.syntax.lines import line_around
 from atref.syntax.mentions import spell_agent, spell_resource
@@ -26,10 +26,8 @@ def resource_in_memory(document: TextDocument, at: int) -> Finding | None:
     head = _RESOURCE.match(document.text, at) if at in document.links_at else None
     uri = head and _URI.match(document.text, head.end())
     if head and uri and (URL_START.match(uri[0]) or head[2] in document.project.servers.enabled):
-        message = (
-            f"{NOT_LOADED}MCP resources attach in prompts, commands and skills, not in memory."
-        )
-        return Finding(catalog.NOT_EXPANDED_HERE, at, uri.end(), message)
+        message = "MCP resources attach in prompts, commands and skills, not in memory."
+        return Finding(catalog.NOT_EXPANDED_HERE, at, uri.end(), message, effect=Effect.NOT_LOADED)
     return None
 
 
@@ -81,17 +79,24 @@ def _respell(
     document: PromptDocument, start: int, end: int, spelt: str, name: str, rule: Rule | None
 ) -> Finding:
     new = f"@{spelt}"
-    edit = write_reference(document.grammar, document.text, start, end, new, name)
+    edit = write_reference(document.dialect, document.text, start, end, new, name)
     if edit is None:
         message = "a URI is cut after its last ASCII letter or digit, so this one never attaches."
-        return Finding(catalog.MALFORMED_REFERENCE, start, end, NOT_LOADED + message)
+        return Finding(catalog.MALFORMED_REFERENCE, start, end, message, effect=Effect.NOT_LOADED)
     if new == document.text[start:end]:
         rule, title = catalog.TOUCHING_TEXT, f"Put spaces around {code(new)}"
         message = "it touches the text beside it. Put spaces around it."
     else:
         rule, title = rule or catalog.MALFORMED_REFERENCE, f"Write {code(new)}"
         message = f"Claude Code does not take this spelling. {title}."
-    return Finding(rule, start, end, NOT_LOADED + message, ready(Fix(title, (edit,), is_safe=True)))
+    return Finding(
+        rule,
+        start,
+        end,
+        message,
+        ready(Fix(title, (edit,), is_safe=True)),
+        effect=Effect.NOT_LOADED,
+    )
 
 
 def _unknown(document: PromptDocument, link: Link, outcome: Skipped) -> Finding | None:
@@ -115,11 +120,11 @@ def _unknown(document: PromptDocument, link: Link, outcome: Skipped) -> Finding 
         like = nearest(server, project.servers.enabled)
         spelt = like and spell_resource(like, uri)
     span = reference.start, reference.end
-    message = NOT_LOADED + explain(outcome, project) + did_you_mean(like)
+    message = explain(outcome, project) + did_you_mean(like)
     name = spelt and (like if outcome.reason is Reason.NO_AGENT else spelt.strip('"'))
-    edit = name and write_reference(document.grammar, document.text, *span, f"@{spelt}", name)
+    edit = name and write_reference(document.dialect, document.text, *span, f"@{spelt}", name)
     fix = Fix(f"Write {code(f'@{spelt}')}", (edit,)) if edit else None
-    return Finding(RULE_OF[outcome.reason], *span, message, ready(fix))
+    return Finding(RULE_OF[outcome.reason], *span, message, ready(fix), effect=Effect.NOT_LOADED)
 
 
 def _bare_agent(document: PromptDocument, links: list[Link]) -> Finding | None:
@@ -128,7 +133,7 @@ def _bare_agent(document: PromptDocument, links: list[Link]) -> Finding | None:
     if not (reference and agent and agent.path):
         return None
     span, new = (reference.start, reference.end), f"@{spell_agent(agent.name)}"
-    edit = write_reference(document.grammar, document.text, *span, new, agent.name)
+    edit = write_reference(document.dialect, document.text, *span, new, agent.name)
     fix = Fix(f"Write {code(new)}", (edit,)) if edit else None
     message = f"A bare name is only a hint to Claude. To call the subagent, write {code(new)}."
     return Finding(catalog.UNKNOWN_AGENT, *span, message, ready(fix), severity_override="info")

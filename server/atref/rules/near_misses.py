@@ -3,14 +3,14 @@
 import os
 from collections.abc import Iterator
 
-from atref.files.disk import Kind
 from atref.files.paths import fold
+from atref.files.system import Kind
 from atref.model.documents import MemoryDocument, TextDocument
 from atref.model.explain import explain
 from atref.model.outcome import Reason, Skipped
 from atref.rules import catalog, path_fixes
 from atref.rules.catalog import Rule
-from atref.rules.finding import NOT_LOADED, FileFinder, Finding, Fix, ready
+from atref.rules.finding import Effect, FileFinder, Finding, Fix, ready
 from atref.rules.intent import Intent, Match
 from atref.syntax.edits import Edit
 from atref.syntax.intended_paths import IntendedPath, Misspelling
@@ -44,21 +44,23 @@ def near_miss(document: TextDocument, intent: Intent, context: MarkdownContext |
     intended, is_import = intent.intended, isinstance(document, MemoryDocument)
     span = intended.start, intended.end
     if intent.match is Match.GLOB:
-        message = f"{NOT_LOADED}Claude Code expands no globs. Name each file."
+        message = "Claude Code expands no globs. Name each file."
         return Finding(
             catalog.NOT_A_FILE,
             *span,
             message,
             lambda _: path_fixes.spell_out(document, intended, intended.path),
+            effect=Effect.NOT_LOADED,
         )
     if intent.match is Match.NONE:
-        message = NOT_LOADED + _nothing_there(document, intended)
+        message = _nothing_there(document, intended)
         return Finding(
             catalog.MISSING_TARGET,
             *span,
             message,
             lambda find: path_fixes.guesses(document, intended, find),
             tried=document.locate(intended.path),
+            effect=Effect.NOT_LOADED,
         )
 
     target = intent.targets[0]
@@ -67,17 +69,19 @@ def near_miss(document: TextDocument, intent: Intent, context: MarkdownContext |
         return Finding(
             catalog.NOT_A_FILE,
             *span,
-            NOT_LOADED + explain(Skipped(Reason.FOLDER, target), document.project),
+            explain(Skipped(Reason.FOLDER, target), document.project),
             lambda _: path_fixes.spell_out(document, intended, pattern),
+            effect=Effect.NOT_LOADED,
         )
     region = document.scan.region_at(intended.start)
     if is_import and context and region:
         return Finding(
             catalog.HIDDEN_BY_MARKDOWN,
             *span,
-            f"{NOT_LOADED}Claude Code skips what is inside {context.value}.",
+            f"Claude Code skips what is inside {context.value}.",
             lambda _: path_fixes.uncover(document, intended, region, target),
             target=target,
+            effect=Effect.NOT_LOADED,
         )
 
     def fixes(_: FileFinder) -> Iterator[Fix]:
@@ -85,8 +89,8 @@ def near_miss(document: TextDocument, intent: Intent, context: MarkdownContext |
             yield from path_fixes.rewrite(document, intended, each, len(intent.targets) == 1)
 
     rule, cause = _cause(document, intent)
-    message = f"{NOT_LOADED}{cause} {_advice(document, intended, target)}"
-    return Finding(rule, *span, message, fixes, target=target)
+    message = f"{cause} {_advice(document, intended, target)}"
+    return Finding(rule, *span, message, fixes, target=target, effect=Effect.NOT_LOADED)
 
 
 def lost_to_bom(document: MemoryDocument, at: int) -> Finding | None:
@@ -95,16 +99,23 @@ def lost_to_bom(document: MemoryDocument, at: int) -> Finding | None:
     if not (reference and target and document.project.disk.is_file(target)):
         return None
     message = (
-        f"{NOT_LOADED}the file's byte order mark changes how Claude Code reads its Markdown."
+        "the file's byte order mark changes how Claude Code reads its Markdown."
         " Save it as UTF-8 without one."
     )
     fix = Fix("Start the file with blank lines", (Edit(0, 0, newline_of(document.text) * 2),))
     span = at, reference.end
-    return Finding(catalog.HIDDEN_BY_MARKDOWN, *span, message, ready(fix), target=target)
+    return Finding(
+        catalog.HIDDEN_BY_MARKDOWN,
+        *span,
+        message,
+        ready(fix),
+        target=target,
+        effect=Effect.NOT_LOADED,
+    )
 
 
 def _cause(document: TextDocument, intent: Intent) -> tuple[Rule, str]:
-    intended, grammar = intent.intended, document.grammar
+    intended, dialect = intent.intended, document.dialect
     is_import = isinstance(document, MemoryDocument)
     if misspellings := _misspellings(document, intended):
         if misspellings[0] is Misspelling.QUOTES and not is_import:
@@ -115,9 +126,9 @@ def _cause(document: TextDocument, intent: Intent) -> tuple[Rule, str]:
         return catalog.MISSING_TARGET, _nothing_there(document, intended) + difference
 
     typed = document.text[intended.start : intended.end]
-    if not is_import and document.spell(intended.path) != grammar.spell(intended.path):
+    if not is_import and document.spell(intended.path) != dialect.spell(intended.path):
         return catalog.SPACE_IN_PATH, "the variable's folder has a space, which ends the path."
-    if not takes(grammar, f"- {typed}", 2, intended.path):
+    if not takes(dialect, f"- {typed}", 2, intended.path):
         if "#" in intended.path:
             return _MALFORMED, "a `#` always ends the path."
         if is_import:
@@ -125,7 +136,7 @@ def _cause(document: TextDocument, intent: Intent) -> tuple[Rule, str]:
         return _MALFORMED, "all after the last ASCII letter or digit of a mention is cut off."
     before = document.text[max(intended.start - 1, 0) : intended.start].strip()
     after = document.text[intended.end : intended.end + 1].strip()
-    if not takes(grammar, typed, 0, intended.path) or not (before or after):
+    if not takes(dialect, typed, 0, intended.path) or not (before or after):
         if is_import:
             return catalog.HIDDEN_BY_MARKDOWN, "Markdown reads part of the path as formatting."
         return catalog.QUOTED_PATH, 'an earlier `@"` is still open.'
@@ -172,9 +183,9 @@ def _difference(document: TextDocument, intended: IntendedPath, target: str) -> 
 def _advice(document: TextDocument, intended: IntendedPath, target: str) -> str:
     name = path_fixes.best_name(document, intended, target)
     new = path_fixes.written(document, intended, name)
-    if not takes(document.grammar, f"- {new}", 2, name):
+    if not takes(document.dialect, f"- {new}", 2, name):
         return "No spelling loads this name, so rename the file or link to it."
-    if not takes(document.grammar, new, 0, name):
+    if not takes(document.dialect, new, 0, name):
         return f"Write {code(new)} in a list item."
     is_same = new == document.text[intended.start : intended.end]
     return "Put spaces around it." if is_same else f"Write {code(new)}."

@@ -49,7 +49,7 @@ def rewrite(
     name = best_name(document, intended, target)
     text, new = document.text, written(document, intended, name)
     is_safe = is_sure and _is_harmless(document, target, is_redirected=name != intended.path)
-    if edit := write_reference(document.grammar, text, intended.start, intended.end, new, name):
+    if edit := write_reference(document.dialect, text, intended.start, intended.end, new, name):
         is_padding = new == text[intended.start : intended.end]
         title = f"Put spaces around {code(new)}" if is_padding else f"Write {code(new)}"
         yield Fix(title, (edit,), is_safe)
@@ -59,7 +59,7 @@ def rewrite(
     item = f"- {text[start : intended.start].lstrip()}"
     if item[2:3] not in ("#", ">", "|"):
         line = item + new + text[intended.end : end]
-        if edit := write_reference(document.grammar, line, len(item), len(item + new), new, name):
+        if edit := write_reference(document.dialect, line, len(item), len(item + new), new, name):
             new_line = line[: edit.start] + edit.text + line[edit.end :]
             is_alone = stands_alone(text, intended.start, intended.end)
             yield Fix("Make it a list item", (Edit(start, end, new_line),), is_safe and is_alone)
@@ -102,7 +102,7 @@ def spell_out(document: TextDocument, intended: IntendedPath, pattern: str) -> I
     spelt = [
         "@" + document.spell(n)
         for n in names
-        if takes(document.grammar, "@" + document.spell(n), 0, n)
+        if takes(document.dialect, "@" + document.spell(n), 0, n)
     ]
     if not 0 < len(spelt) <= MAX_SPELT_OUT:
         return
@@ -113,7 +113,7 @@ def spell_out(document: TextDocument, intended: IntendedPath, pattern: str) -> I
     else:
         after = text[intended.end : intended.end + 1]
         new = " " * bool(prefix[-1:].strip()) + " ".join(spelt) + " " * bool(after.strip())
-    title = f"Write one {document.grammar.noun} for each of {counted(len(spelt), 'file')}"
+    title = f"Write one {document.dialect.noun} for each of {counted(len(spelt), 'file')}"
     yield Fix(title, (Edit(intended.start, intended.end, new),))
 
 

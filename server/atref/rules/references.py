@@ -7,7 +7,7 @@ from atref.files.paths import ancestors, extension
 from atref.model.documents import MemoryDocument, PromptDocument, TextDocument
 from atref.model.outcome import Link, Loaded, Reason, Skipped
 from atref.rules import catalog, names, prose, targets
-from atref.rules.finding import NOT_CHECKED, Finding
+from atref.rules.finding import Effect, Finding
 from atref.rules.intent import Intent, Match, intent_at
 from atref.rules.near_misses import lost_to_bom, near_miss
 from atref.syntax.intended_paths import AT_SIGN
@@ -24,7 +24,7 @@ def reference_findings(document: TextDocument) -> list[Finding]:
     )
     at_signs = _at_signs(document) if is_prose else sorted(document.links_at)[:MAX_AT_SIGNS]
     if len(at_signs) > MAX_AT_SIGNS:
-        message = f"{NOT_CHECKED}atref checks up to {MAX_AT_SIGNS:,} `@` signs a file."
+        message = f"atref checks up to {MAX_AT_SIGNS:,} `@` signs a file."
         return [
             Finding(
                 catalog.TOO_LARGE,
@@ -32,6 +32,7 @@ def reference_findings(document: TextDocument) -> list[Finding]:
                 at_signs[-1] + 1,
                 message,
                 severity_override="warning",
+                effect=Effect.NOT_CHECKED,
             )
         ]
     if document.kind.role is Role.SUBAGENT:
@@ -138,11 +139,11 @@ def _not_yet_there(document: TextDocument, finding: Finding) -> str | None:
 
 
 def _absent_folder(document: TextDocument, folder: str, findings: list[Finding]) -> Finding:
-    message = f"{findings[0].message} It will load if it exists when this runs."
+    message = f"{findings[0].reason} It will load if it exists when this runs."
     if len(findings) > 1:
         shown = code(document.project.shorten(folder))
         message += f" The same goes for {counted(len(findings) - 1, 'more mention')} of {shown}."
-    return findings[0]._replace(message=message, severity_override="info")
+    return findings[0]._replace(reason=message, severity_override="info")
 
 
 def _weighed(document: TextDocument, finding: Finding) -> Finding:
@@ -152,8 +153,8 @@ def _weighed(document: TextDocument, finding: Finding) -> Finding:
         return finding._replace(severity_override="warning")
     loaded = finding.target and document.memory.find(document.project.disk.real(finding.target))
     if loaded and not loaded.patterns:
-        message = f"{finding.message} The file does load by another route."
-        return finding._replace(message=message, severity_override="warning")
+        message = f"{finding.reason} The file does load by another route."
+        return finding._replace(reason=message, severity_override="warning")
     return finding
 
 

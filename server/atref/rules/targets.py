@@ -12,7 +12,7 @@ from atref.model.documents import MemoryDocument, PromptDocument, TextDocument
 from atref.model.explain import explain
 from atref.model.outcome import Loaded, Reason, Skipped
 from atref.rules import catalog
-from atref.rules.finding import NOT_LOADED, Finding, Fix, ready
+from atref.rules.finding import Effect, Finding, Fix, ready
 from atref.rules.scope_fix import add_folder
 from atref.syntax.edits import Edit
 from atref.syntax.quoting import code, counted
@@ -47,12 +47,20 @@ _NUMBERS = re.compile(r"#L?(\d{1,9})(?:C\d+)?(?:(?:[-,:~–]|\.\.)L?(\d{1,9})(?:
 
 
 def skipped(document: TextDocument, start: int, end: int, outcome: Skipped) -> Finding:
-    message = NOT_LOADED + explain(outcome, document.project)
+    message = explain(outcome, document.project)
     fix = None
     if outcome.reason is Reason.QUOTED_LINE:
         line = document.text.rfind("\n", 0, start) + 1
         fix = Fix("Put a space before the `>`", (Edit(line, line, " "),))
-    return Finding(RULE_OF[outcome.reason], start, end, message, ready(fix), target=outcome.subject)
+    return Finding(
+        RULE_OF[outcome.reason],
+        start,
+        end,
+        message,
+        ready(fix),
+        target=outcome.subject,
+        effect=Effect.NOT_LOADED,
+    )
 
 
 def catches(

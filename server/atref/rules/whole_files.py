@@ -11,7 +11,7 @@ from atref.model.documents import ConfigDocument, Document, MemoryDocument, Opti
 from atref.model.memory import MemoryFile
 from atref.model.outcome import Reason
 from atref.rules import catalog, targets
-from atref.rules.finding import NOT_CHECKED, Finding
+from atref.rules.finding import Effect, Finding
 from atref.syntax.lines import line_around
 from atref.syntax.quoting import code
 
@@ -35,8 +35,14 @@ def unusable(document: Document) -> Finding | None:
         message = f"This file is UTF-16 or binary, so {effect}. Save it as UTF-8."
         return Finding(catalog.INVALID_CONFIG if is_config else catalog.UNREAD_FILE, *span, message)
     if disk.entry(document.path).size > MAX_READ:
-        message = f"{NOT_CHECKED}atref checks files of up to {MAX_READ >> 20} MiB."
-        return Finding(catalog.TOO_LARGE, *span, message, severity_override="warning")
+        message = f"atref checks files of up to {MAX_READ >> 20} MiB."
+        return Finding(
+            catalog.TOO_LARGE,
+            *span,
+            message,
+            severity_override="warning",
+            effect=Effect.NOT_CHECKED,
+        )
     return None
 
 

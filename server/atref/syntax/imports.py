@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from itertools import islice
 
 from atref.syntax import front_matter, markdown
+from atref.syntax.dialect import Dialect
 from atref.syntax.edits import Edit, apply_edits
-from atref.syntax.reference import MAX_REFERENCES, SPACE, Grammar, Reference, Scan
+from atref.syntax.reference import MAX_REFERENCES, SPACE, Form, Reference, Scan
 
 _IMPORT = re.compile(rf"(?<![^{SPACE}])@((?:[^{SPACE}\\]+|\\ )++)")
 _TAKEN_START = re.compile(r"[A-Za-z0-9._-]|~/|/.")
@@ -54,4 +55,16 @@ def is_blank(text: str, has_bom: bool) -> bool:
     return first is None
 
 
-IMPORTS = Grammar("import", scan_imports, spell_import)
+IMPORTS = Dialect(
+    noun="import",
+    scan=scan_imports,
+    spell=spell_import,
+    partial=r"(?:\\ |[^\s#])*",
+    forms=frozenset({Form.PATH}),
+    takes_folders=False,
+    takes_ranges=False,
+    takes_quotes=False,
+    obeys_markdown=True,
+    failure="error",
+    base_rule="An import is relative to the file that holds it.",
+)

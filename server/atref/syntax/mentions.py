@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 from atref.syntax import markdown
-from atref.syntax.reference import MAX_REFERENCES, SPACE, Form, Grammar, Reference, Scan
+from atref.syntax.dialect import Dialect
+from atref.syntax.reference import MAX_REFERENCES, SPACE, Form, Reference, Scan
 
 _BEFORE = rf"(?<![^{SPACE}。、？！])"
 # A quote that looks like the start of another quotation closes nothing.
@@ -106,4 +107,16 @@ def spell_resource(server: str, uri: str) -> str:
     return f'"{name}"' if " " in name else name
 
 
-MENTIONS = Grammar("mention", scan_mentions, spell_mention)
+MENTIONS = Dialect(
+    noun="mention",
+    scan=scan_mentions,
+    spell=spell_mention,
+    partial=r'"[^"#]*|(?!")[^\s#]*',
+    forms=frozenset(Form),
+    takes_folders=True,
+    takes_ranges=True,
+    takes_quotes=True,
+    obeys_markdown=False,
+    failure="warning",
+    base_rule="A mention is relative to the start folder.",
+)

@@ -1,7 +1,6 @@
 """What a scan of either grammar finds."""
 
 from bisect import bisect_right
-from collections.abc import Callable
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -60,10 +59,3 @@ class Scan(NamedTuple):
     def region_at(self, offset: int) -> Region | None:
         index = bisect_right(self.regions, offset, key=lambda region: region.start) - 1
         return self.regions[index] if index >= 0 and offset < self.regions[index].end else None
-
-
-class Grammar(NamedTuple):
-    noun: str
-    scan: Callable[[str], Scan]
-    spell: Callable[[str], str]
-    """A path, with any fragment, as it is written after the `@`."""

@@ -3,18 +3,18 @@
 import re
 from collections.abc import Iterator
 
+from atref.syntax.dialect import Dialect
 from atref.syntax.edits import Edit, apply_edits
 from atref.syntax.lines import line_around
-from atref.syntax.reference import Grammar
 
 _INDENT = re.compile(r"\s*")
 
 
-def takes(grammar: Grammar, line: str, at: int, name: str) -> bool:
+def takes(dialect: Dialect, line: str, at: int, name: str) -> bool:
     """Whether the `@` at `sign` of a one-line text refers to `name`."""
     return any(
         reference.start == at and _bare(reference.name) == _bare(name)
-        for reference in grammar.scan(line).references
+        for reference in dialect.scan(line).references
     )
 
 
@@ -23,7 +23,7 @@ def _bare(name: str) -> str:
 
 
 def write_reference(
-    grammar: Grammar, text: str, start: int, end: int, written: str, name: str
+    dialect: Dialect, text: str, start: int, end: int, written: str, name: str
 ) -> Edit | None:
     """Put `written` in the span with the fewest spaces that make it refer to `name`."""
     first, last = line_around(text, start)
@@ -33,7 +33,7 @@ def write_reference(
     line = text[first : max(last, end)]
     for edit in _paddings(line, start - first, end - first, written):
         at = edit.start + edit.text.index("@")
-        if takes(grammar, apply_edits(line, [edit]), at, name):
+        if takes(dialect, apply_edits(line, [edit]), at, name):
             return Edit(edit.start + first, edit.end + first, edit.text)
     return None
 

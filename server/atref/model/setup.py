@@ -1,0 +1,26 @@
+"""What an editor or the command line says."""
+
+from collections.abc import Container, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from atref.claude.user import User
+from atref.model.server_access import ServerAccess
+
+
+class Setup(NamedTuple):
+    """With the files, this is all that an answer depends on."""
+
+    user: User
+    servers: ServerAccess
+    working_folder: str
+    folders: Sequence[str] = ()
+    """Workspace folders or folder arguments, as real paths."""
+    start_dir: str | None = None
+    add_dirs: Sequence[str] = ()
+    plugin_dirs: Sequence[str] = ()
+    editor_settings: Mapping[str | None, Mapping[str, Any]] = {}
+    """By workspace folder; under None, for any other."""
+    open_files: Container[str] | None = None
+    """If given, only these may start an MCP server."""
+    importers: Mapping[str, str] = {}
+    """The `import_graph` of the last survey. Without it, only a file's ancestors are searched."""

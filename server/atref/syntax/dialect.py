@@ -1,0 +1,26 @@
+"""All that differs between kinds of reference. Rules and features ask this, not the document."""
+
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+from atref.syntax.reference import Form, Scan
+
+
+class Dialect(NamedTuple):
+    noun: str
+    scan: Callable[[str], Scan]
+    spell: Callable[[str], str]
+    """A path, with any fragment, as it is written after the `@`."""
+    partial: str
+    """A regular expression for what follows the `@` while a reference is still being typed."""
+    forms: frozenset[Form]
+    takes_folders: bool
+    takes_ranges: bool
+    takes_quotes: bool
+    """If not, a space is escaped with a backslash."""
+    obeys_markdown: bool
+    """Whether code, comments and HTML hide a reference."""
+    failure: Literal["error", "warning"]
+    """The worst severity of a reference that does not load."""
+    base_rule: str
+    """A sentence that says what paths are relative to."""
