@@ -47,7 +47,8 @@ def in_process(args: list[str], cwd: Path, env: dict[str, str]) -> tuple[int, st
 
 def prepare(program: Program, case: scenario.Case, root: Path) -> list[str]:
     """Approve the case's MCP servers, and give atref's flags for it."""
-    flags = scenario.arguments(case, root) if "--add-dir" in case.get("args", []) else []
+    given = scenario.arguments(case, root)
+    flags = given if {"--add-dir", "--plugin-dir"} & set(given) else []
     if not case.get("terminal"):
         return flags
     program(["trust", "--yes"], scenario.start_folder(case, root), scenario.environment(case, root))
@@ -93,7 +94,9 @@ def differences(program: Program, case: scenario.Case) -> list[str]:
         prompt = root / PROMPT_FILE
         prompt.write_bytes(scenario.content(case.get("prompt", ""), root))
         with_prompt = ["--prompt-file", str(prompt)] if "prompt" in case else []
-        got = loaded(ask(program, case, root, "context", *with_prompt), root)
+        got = loaded(
+            ask(program, case, root, "context", *case.get("reads", []), *with_prompt), root
+        )
         found = [f"misses {kind} {item}" for kind, item in sorted(observed(case) - got)]
         found += [f"invents {kind} {item}" for kind, item in sorted(got - observed(case))]
         if "expect" in case:
