@@ -31,9 +31,9 @@ class DenyRules:
             for node in file.root.strings("permissions", "deny"):
                 if rule := READ_RULE.fullmatch(node.text):
                     anchor, line = _as_gitignore(rule[1])
-                    groups.setdefault(anchor, []).append((line, Setting(file, node)))
+                    groups.setdefault(anchor, []).append((line, Setting(file, node, level)))
                 if node.text == "Read(*)" or ("(" not in node.text and _names_read(node.text)):
-                    self._blanket = Setting(file, node)
+                    self._blanket = Setting(file, node, level)
             for anchor, rules in groups.items():
                 patterns = gitignore_patterns(tuple(line for line, _ in rules))
                 self._groups.append((folders[anchor], patterns, [by for _, by in rules]))

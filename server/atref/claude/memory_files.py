@@ -85,6 +85,13 @@ def path_patterns(text: str) -> tuple[str, ...]:
     return () if set(found) <= {"**", ""} else tuple(found)
 
 
+def matching_pattern(patterns: tuple[str, ...], owner: str, path: str) -> str | None:
+    if not is_within(path, owner):
+        return None
+    line = gitignore_patterns(patterns).deciding_line(relative(path, owner), False)
+    return None if line is None else patterns[line]
+
+
 def patterns_match(patterns: tuple[str, ...], owner: str, path: str) -> bool:
     return (
         is_within(path, owner)

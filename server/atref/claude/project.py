@@ -1,6 +1,6 @@
 """Everything that follows from starting Claude Code in one folder."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 from atref.claude.agents import Agent, find_agents
@@ -16,7 +16,7 @@ from atref.claude.folders import (
 )
 from atref.claude.servers import Servers, find_servers
 from atref.claude.sessions import RunningSession, running_sessions
-from atref.claude.settings import Level, Settings
+from atref.claude.settings import Level, Setting, Settings
 from atref.claude.sources import FINDERS, Source
 from atref.claude.state import State, read_state
 from atref.claude.user import User
@@ -107,11 +107,24 @@ class Project:
         folders = [self.user.config_folder, *(folder.path for folder in self.added_folders)]
         return any(is_within(real, self.disk.real(folder)) for folder in folders)
 
+    @cached_property
+    def environ(self) -> Mapping[str, str]:
+        """The shell's variables, with `env` from the settings laid over them."""
+        set_here = {name: setting.word for name, setting in self.settings.members("env").items()}
+        return {**self.user.environ, **set_here}
+
+    @cached_property
+    def repository_variables(self) -> Mapping[str, Setting]:
+        """Those of `environ` whose value a file of the repository chose."""
+        env = self.settings.members("env")
+        return {name: setting for name, setting in env.items() if setting.level.is_repositorys}
+
+    def is_on(self, variable: str) -> bool:
+        return self.environ.get(variable, "").strip().lower() in ("1", "true", "yes", "on")
+
     @property
     def reads_added_memory(self) -> bool:
-        value = self.settings.word("env", _ADDED_MEMORY_SWITCH)
-        value = value or self.user.environ.get(_ADDED_MEMORY_SWITCH, "")
-        return value.lower() in ("1", "true", "yes", "on")
+        return self.is_on(_ADDED_MEMORY_SWITCH)
 
     @cached_property
     def sources(self) -> list[Source]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
-from atref.claude.config_file import ConfigFile, read_settings
+from atref.claude.config_file import ConfigFile, read_json, read_settings
 from atref.claude.user import User
 from atref.files.disk import Disk
 from atref.files.paths import slashed
@@ -14,6 +14,8 @@ from atref.syntax.json_tree import Node
 
 SHARED_SETTINGS = os.path.join(".claude", "settings.json")
 LOCAL_SETTINGS = os.path.join(".claude", "settings.local.json")
+MANAGED_SETTINGS = "managed-settings.json"
+MANAGED_PARTS = "managed-settings.d"
 
 
 class Level(Enum):
@@ -22,12 +24,35 @@ class Level(Enum):
     LOCAL = auto()
     MANAGED = auto()
 
+    @property
+    def is_repositorys(self) -> bool:
+        """A repository can ship such a file, even a local one."""
+        return self in (Level.PROJECT, Level.LOCAL)
+
 
 class Setting(NamedTuple):
     """One value and where it is written."""
 
     file: ConfigFile
     node: Node
+    level: Level
+
+    @property
+    def word(self) -> str:
+        """A string's value, or any other value as it is written."""
+        node = self.node
+        return node.text if node.kind == "string" else self.file.text[node.start : node.end]
+
+
+# A wrong type does not void a managed file.
+_READERS = {Level.MANAGED: read_json}
+
+
+def _managed_files(disk: Disk, folder: str) -> list[str]:
+    """Weakest first."""
+    parts = os.path.join(folder, MANAGED_PARTS)
+    names = sorted(name for name in disk.names(parts) if name.endswith(".json") and name[0] != ".")
+    return [os.path.join(folder, MANAGED_SETTINGS), *(os.path.join(parts, name) for name in names)]
 
 
 class Settings:
@@ -36,11 +61,11 @@ class Settings:
         places.setdefault(os.path.join(start, SHARED_SETTINGS), Level.PROJECT)
         for folder in (*checkouts, start):
             places[os.path.join(folder, LOCAL_SETTINGS)] = Level.LOCAL
-        places[os.path.join(user.managed_folder, "managed-settings.json")] = Level.MANAGED
+        places |= dict.fromkeys(_managed_files(disk, user.managed_folder), Level.MANAGED)
         self.files = [
             (file, level)
             for path, level in places.items()
-            if (file := read_settings(disk, path)) and not file.faults
+            if (file := _READERS.get(level, read_settings)(disk, path)) and not file.faults
         ]
         """The files in force, weakest first."""
         self._excludes = [
@@ -51,14 +76,27 @@ class Settings:
 
     def strings(self, *keys: str) -> Iterator[Setting]:
         """The entries of a list, from every file."""
-        return (Setting(file, node) for file, _ in self.files for node in file.root.strings(*keys))
+        for file, level in self.files:
+            yield from (Setting(file, node, level) for node in file.root.strings(*keys))
+
+    def values(self, *keys: str) -> Iterator[Setting]:
+        """What each file says under a path of keys, strongest first."""
+        for file, level in reversed(self.files):
+            if node := file.root.get(*keys):
+                yield Setting(file, node, level)
+
+    def members(self, *keys: str) -> dict[str, Setting]:
+        """An object such as `env` or `enabledPlugins`, with the strongest value of each name."""
+        return {
+            node.key.text: Setting(file, node, level)
+            for file, whole, level in reversed([*self.values(*keys)])
+            for node in whole.children
+            if node.key
+        }
 
     def word(self, *keys: str) -> str | None:
         """A single value as the strongest file writes it, without quotes."""
-        for file, _ in reversed(self.files):
-            if node := file.root.get(*keys):
-                return file.text[node.start : node.end].strip('"')
-        return None
+        return next((setting.word for setting in self.values(*keys)), None)
 
     @property
     def respects_gitignore(self) -> bool:
