@@ -14,8 +14,12 @@ PATIENCE = 20
 CURSOR = "‸"
 CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 CAPABILITIES = {
-    "window": {"workDoneProgress": True},
-    "textDocument": {"rename": {"prepareSupport": True}},
+    "window": {"workDoneProgress": True, "showMessage": {}},
+    "textDocument": {
+        "rename": {"prepareSupport": True},
+        "hover": {"contentFormat": ["markdown", "plaintext"]},
+        "codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": []}}},
+    },
     "workspace": {
         "configuration": True,
         "workspaceFolders": True,

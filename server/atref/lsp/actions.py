@@ -57,7 +57,7 @@ def _quick_fixes(
 ) -> Iterator[types.CodeAction]:
     snapshot, document, positions = opened
     sources = snapshot.projects.options(document.path, document.kind)
-    mends = [(each, fix) for each in findings for fix in each.fixes(server.editor.find)]
+    mends = [(each, fix) for each in findings for fix in each.fixes(server.files.find)]
     hushes = {fix: each for each in findings for fix in silencing_fixes(document, sources, each)}
     for finding, fix in [*mends, *((finding, fix) for fix, finding in hushes.items())]:
         if edit := _workspace_edit(server, opened, fix):
@@ -71,7 +71,7 @@ def _quick_fixes(
 
 
 def _fix_all(server: Server, opened: Opened) -> Iterator[types.CodeAction]:
-    fixed = fix_all(server.setup, server.editor.overlay(), opened.document)
+    fixed = fix_all(server.setup, server.files.overlay(), opened.document)
     if fixed.fixes:
         title = f"Apply {counted(fixed.fixes, 'safe fix')} (adds ~{counted(fixed.tokens, 'token')})"
         fix = Fix(title, (difference(opened.document.text, fixed.text),))

@@ -41,7 +41,7 @@ def register(server: Server) -> None:
     @server.feature("atref/context")
     async def context(params: Any) -> dict[str, Any]:
         snapshot, path = (
-            server.editor.snapshot(),
+            server.files.snapshot(),
             server.addresses.path(getattr(params, "uri", "") or ""),
         )
         document = snapshot.document(path) if path else None
@@ -64,7 +64,7 @@ def register(server: Server) -> None:
         path = server.addresses.path(params.uri)
         if not path:
             return None
-        snapshot = server.editor.snapshot()
+        snapshot = server.files.snapshot()
         name = shorten(path, _project(snapshot, path).start, snapshot.setup.user.home)
         if lines := getattr(params, "lines", None):
             name += "#L" + "-".join(map(str, dict.fromkeys(lines)))

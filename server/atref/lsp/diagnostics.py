@@ -92,7 +92,7 @@ class Publisher:
 
     def note_indexing(self, root: str, _paths: int, is_done: bool) -> None:
         """A file that was created while indexing ran is never reported as a change."""
-        if is_done and root in self._server.editor.folders_to_survey():
+        if is_done and root in self._server.files.folders_to_survey():
             self._discovered.pop(root, None)
             self.refresh()
 
@@ -123,7 +123,7 @@ class Publisher:
 
     async def _check_open_files(self) -> bool:
         """Whether a finding was held back, as its reference is still being typed."""
-        editor, is_held = self._server.editor, False
+        editor, is_held = self._server.files, False
         snapshot = editor.snapshot()
         editor.setup.servers.review(snapshot.projects.at)
         documents = []
@@ -143,7 +143,7 @@ class Publisher:
         return is_held
 
     async def _check_other_files(self) -> None:
-        editor, seen = self._server.editor, set[str]()
+        editor, seen = self._server.files, set[str]()
         snapshot, importers = editor.snapshot(), dict[str, str]()
         for folder in editor.folders_to_survey():
             editor.start_indexing(folder, snapshot.projects.of_folder(folder))
@@ -181,7 +181,7 @@ class Publisher:
         if not diagnostics:
             del self._published[path]
         uri = server.addresses.uri(path)
-        is_open = path in server.editor.buffers
+        is_open = path in server.files.buffers
         version = server.workspace.get_text_document(uri).version if is_open else None
         params = types.PublishDiagnosticsParams(uri, diagnostics, version)
         server.text_document_publish_diagnostics(params)

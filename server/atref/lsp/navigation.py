@@ -35,10 +35,10 @@ def register(server: Server) -> None:
             return None
         opened = server.open(params.text_document.uri)
         jump = opened and jump_at(opened.document, opened.positions.offset_of(params.position))
-        snapshot = opened.snapshot if opened else server.editor.snapshot()
+        snapshot = opened.snapshot if opened else server.files.snapshot()
         real = snapshot.disk.real(jump.path if jump else path)
         locations = []
-        for document in server.editor.documents(snapshot):
+        for document in server.files.documents(snapshot):
             if found := jumps_to(document, real):
                 uri, positions = (
                     server.addresses.uri(document.path),

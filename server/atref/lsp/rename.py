@@ -28,7 +28,7 @@ def register(server: Server) -> None:
         path_of = server.addresses.path
         pairs = [(path_of(each.old_uri), path_of(each.new_uri)) for each in params.files]
         moves = {old: new for old, new in pairs if old and new and followed.pop(old, "") != new}
-        changes = _changes(server, server.editor.snapshot(), moves) if moves else {}
+        changes = _changes(server, server.files.snapshot(), moves) if moves else {}
         return types.WorkspaceEdit(changes=changes) if changes else None
 
     @server.feature(types.TEXT_DOCUMENT_PREPARE_RENAME)
@@ -84,5 +84,5 @@ def _obstacle(server: Server, old: str, new: str) -> str | None:
 def _changes(server: Server, snapshot: Snapshot, moves: Moves) -> dict[str, list[types.TextEdit]]:
     return {
         server.addresses.uri(document.path): list(map(server.positions(document.text).edit, edits))
-        for document, edits in follow_moves(server.editor.documents(snapshot), moves)
+        for document, edits in follow_moves(server.files.documents(snapshot), moves)
     }

@@ -70,13 +70,15 @@ class Server(LanguageServer):
         """Settings, workspace folders, approvals or an MCP server's list."""
         servers = ServerAccess(is_enabled=True, on_change=self.setup_changed)
         setup = Setup(current_user(), servers, os.path.realpath(os.getcwd()))
-        self.editor = Workspace(setup, Index(self.files_changed, self.index_progressed))
+        self.files = Workspace(setup, Index(self.files_changed, self.index_progressed))
+        """Buffers, index and snapshots. `workspace` is pygls's own."""
+        self.editor = self.files
         self.addresses = Addresses()
         self._tasks: set[asyncio.Task[None]] = set()
 
     @property
     def setup(self) -> Setup:
-        return self.editor.setup
+        return self.files.setup
 
     def report_server_error(self, error: Exception, source: object) -> None:
         """To the log, never in a pop-up. A refusal is no fault, and has been answered."""
@@ -92,7 +94,7 @@ class Server(LanguageServer):
 
     def open(self, uri: str) -> Opened | None:
         """None for a file in which the server is silent."""
-        path, snapshot = self.addresses.path(uri), self.editor.snapshot()
+        path, snapshot = self.addresses.path(uri), self.files.snapshot()
         document = snapshot.document(path) if path else None
         return Opened(snapshot, document, self.positions(document.text)) if document else None
 

@@ -33,7 +33,7 @@ class Settings:
         async def folders_changed(params: types.DidChangeWorkspaceFoldersParams) -> None:
             for folder in params.event.removed:
                 if real := server.addresses.remove_folder(folder.uri):
-                    server.editor.stop_indexing(real)
+                    server.files.stop_indexing(real)
             self._add_folders([folder.uri for folder in params.event.added])
             await self.pull()
 
@@ -68,7 +68,7 @@ class Settings:
         self._change(folders=list(dict.fromkeys(self._server.addresses.folders.values())))
 
     def _change(self, **fields: Any) -> None:
-        self._server.editor.setup = self._server.setup._replace(**fields)
+        self._server.files.setup = self._server.setup._replace(**fields)
 
     def _tell_mistakes(self, values: Mapping[str, Any]) -> None:
         # Lua cannot tell an empty table from an empty list.

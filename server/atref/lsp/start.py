@@ -50,6 +50,6 @@ def serve() -> int:
         server.start_io(cast(BinaryIO, ReadAhead(server.protocol.cancelled)))
     finally:
         publisher.close()
-        server.editor.index.close()
+        server.files.index.close()
         server.setup.servers.close()
     return exit_code

@@ -14,7 +14,7 @@ _MAX_KEYSTROKE = 4
 
 
 def register(server: Server, publisher: Publisher) -> None:
-    buffers = server.editor.buffers
+    buffers = server.files.buffers
 
     @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
     def did_open(params: types.DidOpenTextDocumentParams) -> None:
