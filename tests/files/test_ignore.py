@@ -3,7 +3,9 @@ import random
 
 import pytest
 
-from atref.files.ignore import Patterns, is_git_ignored
+from atref.files.disk import Disk
+from atref.files.ignore import Patterns
+from atref.files.ignore_files import is_git_ignored
 from files.support import git, posix_only, random_patterns, random_tree
 from workspaces import write
 
@@ -105,11 +107,13 @@ def test_ignore_case():
 
 def test_is_git_ignored_reads_every_file_from_the_git_root_down(project):
     write(project, {".gitignore": "\ufeff*.log\nout/\n", "a/.gitignore": "!keep.log\n/b.md\n"})
-    assert not is_git_ignored(str(project / "x.log"))
+    assert not is_git_ignored(Disk(), str(project / "x.log"))
     write(project, {".git/info/exclude": "mine.md\n!x.log\n", "nested/.git/HEAD": ""})
     ignored = ["x.log", "a/c/x.log", "a/b.md", "out/deep/x.md", "a/mine.md"]
     kept = ["a/keep.log", "b.md", "a/c/b.md", "out", "nested/x.log"]
-    assert [name for name in ignored + kept if is_git_ignored(str(project / name))] == ignored
+    assert [
+        name for name in ignored + kept if is_git_ignored(Disk(), str(project / name))
+    ] == ignored
 
 
 def test_a_worktree_shares_its_repositorys_excludes(project):
@@ -118,7 +122,7 @@ def test_a_worktree_shares_its_repositorys_excludes(project):
     git(main, "-c", "user.name=a", "-c", "user.email=a@b", "commit", "--allow-empty", "-m", "a")
     git(main, "worktree", "add", "../other")
     write(main, {".git/info/exclude": "mine.md\n"})
-    assert is_git_ignored(str(project / "other" / "mine.md"))
+    assert is_git_ignored(Disk(), str(project / "other" / "mine.md"))
 
 
 @posix_only
@@ -129,4 +133,4 @@ def test_only_regular_files_are_read(project):
     os.mkfifo(project / ".git/commondir")
     (project / "a/.gitignore").symlink_to(project / "patterns")
     (project / "a/b/.gitignore").mkdir()
-    assert not is_git_ignored(str(project / "a/b/x"))
+    assert not is_git_ignored(Disk(), str(project / "a/b/x"))

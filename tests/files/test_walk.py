@@ -1,12 +1,16 @@
 import os
 
-from atref.files.walk import find_files, is_broad
+from atref.files.disk import Disk
+from atref.files.ignore_files import is_git_ignored
+from atref.files.system import LocalSystem
+from atref.files.walk import Exempt, Walk, is_broad
 from files.support import linux_only, posix_only
 from workspaces import write
 
 
-def found(root):
-    paths = find_files(str(root), lambda name: name.endswith(".md"))
+def found(root, walk=None):
+    walk = walk or Walk(Disk(), Exempt(".claude", checkouts="worktrees"))
+    paths = walk.find_files(str(root), lambda name: name.endswith(".md"))
     return sorted(os.path.relpath(path, root).replace(os.sep, "/") for path in paths)
 
 
@@ -74,7 +78,37 @@ def test_odd_entries_do_not_stop_the_walk(project, monkeypatch):
 
     with monkeypatch.context() as patch:
         patch.setattr(os, "scandir", refusing)
-        assert found(project) == ["z/x.md", "\udcff/\udcfe.md"]
+        walk = Walk(Disk())
+        assert found(project, walk) == ["z/x.md", "\udcff/\udcfe.md"]
+        assert list(walk.unreadable) == [str(project / "locked")]
+        assert found(project / "gone", walk) == []
+        assert len(walk.unreadable) == 1
+
+
+class Elsewhere(LocalSystem):
+    """Shows the folder `real` at `shown`, which is not on the disk."""
+
+    def __init__(self, shown, real):
+        for name in ("status", "read_link", "read", "names", "listing"):
+            call = getattr(super(), name)
+            setattr(self, name, lambda path, *rest, f=call: f(path.replace(shown, real), *rest))
+
+
+def test_all_reading_goes_through_the_system(project, home):
+    write(home, {".gitignore": "dist\n*.log\n", ".git/info/exclude": "mine\n"})
+    write(home, ["a/x.md", "a/x.log", "dist/x.md", "mine/x.md", ".claude/dist/x.md"])
+    root = project / "shown"
+    disk = Disk(system=Elsewhere(str(root), str(home)))
+    assert found(root, Walk(disk, Exempt(".claude", "worktrees"))) == [
+        ".claude/dist/x.md",
+        "a/x.md",
+    ]
+    assert dict(Walk(disk).unignored_files(str(root))) == {
+        "": [".gitignore"],
+        ".claude/": [],
+        "a/": ["x.md"],
+    }
+    assert is_git_ignored(disk, str(root / "mine" / "x.md"))
 
 
 def test_is_broad(home, project):

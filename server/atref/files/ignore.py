@@ -4,13 +4,9 @@ Patterns are matched one name at a time while descending a path. That bounds the
 repository writes, and lets a walker judge a whole folder at once.
 """
 
-import os
-import stat
 from collections.abc import Collection, Iterable
 
 from atref.files.wildmatch import ANY_NAME, Glob, fold_case, split_pattern
-
-MAX_IGNORE_FILE_BYTES = 1 << 20
 
 
 class _Step:
@@ -136,71 +132,9 @@ class Patterns:
 
 
 def is_git_ignored(path: str) -> bool:
-    """Whether the nearest repository's ignore files exclude `path`, which need not exist."""
-    path = os.path.abspath(path)
-    is_dir = os.path.isdir(path) and not os.path.islink(path)
-    return inherited_scope(path, is_dir) is None
+    from atref.files import disk, ignore_files
 
-
-def inherited_scope(path: str, is_dir: bool = True) -> Scope | None:
-    """The scope that `path` gets from the repository above it; None when that excludes it."""
-    folders = folders_from_git_root(path)
-    scope = Scope()
-    for folder, child in zip(folders, [*folders[1:], path], strict=False):
-        scope = scope.extended(read_patterns(ignore_files(folder, folder == folders[0])))
-        name = os.path.basename(child)
-        if scope.excluded((name,), is_dir or child != path):
-            return None
-        scope = scope.enter(name)
-    return scope
-
-
-def folders_from_git_root(path: str) -> list[str]:
-    """The folders above `path`, from the nearest git root down. Empty outside a repository."""
-    folders = []
-    while (parent := os.path.dirname(path)) != path:
-        folders.append(path := parent)
-        if os.path.lexists(os.path.join(path, ".git")):
-            return folders[::-1]
-    return []
-
-
-def ignore_files(folder: str, is_git_root: bool) -> list[str]:
-    """Where `folder` may keep patterns, weakest first."""
-    own = os.path.join(folder, ".gitignore")
-    if not is_git_root:
-        return [own]
-    git = os.path.join(folder, ".git")
-    # A submodule or worktree points to its git folder, and a worktree's points on to a shared one.
-    git = _follow_pointer(git, "gitdir: ") or git
-    git = _follow_pointer(os.path.join(git, "commondir"), "") or git
-    return [os.path.join(git, "info", "exclude"), own]
-
-
-def read_patterns(files: Iterable[str]) -> list[str]:
-    """The lines of those `files` that can be read."""
-    return [line for file in files for line in _read_text(file).split("\n") if line]
-
-
-def _follow_pointer(file: str, prefix: str) -> str | None:
-    text = _read_text(file).strip()
-    target = text.removeprefix(prefix)
-    is_network = target.replace("\\", "/").startswith("//")
-    if not text.startswith(prefix) or not target or is_network:
-        return None
-    return os.path.normpath(os.path.join(os.path.dirname(file), target))
-
-
-def _read_text(path: str) -> str:
-    try:
-        # Git does not follow a linked .gitignore either.
-        status = os.stat(path, follow_symlinks=os.path.basename(path) == "exclude")
-        if not stat.S_ISREG(status.st_mode) or status.st_size > MAX_IGNORE_FILE_BYTES:
-            return ""
-        with open(path, "rb", buffering=0) as file:
-            return file.read(status.st_size).decode("utf-8-sig", "surrogateescape")
-    except (OSError, ValueError):
-        return ""
+    return ignore_files.is_git_ignored(disk.Disk(), path)
 
 
 def _parse_line(line: str, index: int, ignore_case: bool) -> _Step | None:

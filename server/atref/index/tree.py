@@ -9,8 +9,11 @@ from collections import OrderedDict, deque
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from atref.files.ignore import Scope, folders_from_git_root, ignore_files, read_patterns
-from atref.files.walk import list_folder, starting_scope, take_ignore_files
+from atref.files.disk import Disk
+from atref.files.ignore import Scope
+from atref.files.ignore_files import GITIGNORE, folders_from_git_root, ignore_files, read_patterns
+from atref.files.system import LOCAL, Listing
+from atref.files.walk import starting_scope, take_git_marker
 from atref.index.shards import Shards
 
 # File times can be this coarse, so a time so recent does not rule out a later change.
@@ -110,10 +113,10 @@ class Tree:
         old = self._folders.get(key)
         path = self._absolute(key)
         status = _status(path)
-        files, folders, links = list_folder(path)
-        sources, is_git_root = take_ignore_files(path, files, folders, links)
-        if not self._respect_gitignore:
-            sources = []
+        files, folders, links = listing = list_folder(path)
+        is_git_root = take_git_marker(listing)
+        has_rules = self._respect_gitignore and (is_git_root or GITIGNORE in files)
+        sources = ignore_files(Disk(), path, is_git_root) if has_rules else []
         stamp = _stamp(status, sources if key else sources + self._outer_files)
         rules = _rules(_NO_PATTERNS if is_git_root else inherited, sources, old)
         if is_git_root and sources:
@@ -174,13 +177,18 @@ class Tree:
 
     def _read_outer_scope(self) -> Scope:
         if self._respect_gitignore and not os.path.lexists(self._prefix + ".git"):
-            above = folders_from_git_root(self.root)
-            self._outer_files = [file for at in above for file in ignore_files(at, at == above[0])]
+            disk = Disk()
+            above = folders_from_git_root(disk, self.root)
+            self._outer_files = [
+                file for at in above for file in ignore_files(disk, at, at == above[0])
+            ]
             for file in self._outer_files:
                 self._governed.setdefault(file, set()).add("")
-            lines = [line for file in self._outer_files for line in (file, *read_patterns([file]))]
+            lines = [
+                line for file in self._outer_files for line in (file, *read_patterns(disk, [file]))
+            ]
             if lines != self._outer_lines:
-                self._outer_lines, self._outer_scope = lines, starting_scope(self.root)
+                self._outer_lines, self._outer_scope = lines, starting_scope(disk, self.root)
         return self._outer_scope
 
     def _report(self, key: str, *groups: Iterable[str]) -> None:
@@ -205,10 +213,17 @@ def _rules(inherited: Scope, files: list[str], old: _Folder | None) -> _Rules:
     """The scope stays the same object while its patterns do, which spares the folders below."""
     if not files:
         return _Rules(inherited, inherited)
-    lines = read_patterns(files)
+    lines = read_patterns(Disk(), files)
     if old and old.rules.inherited is inherited and old.rules.lines == lines:
         return old.rules._replace(files=files)
     return _Rules(inherited.extended(lines), inherited, files, lines)
+
+
+def list_folder(path: str) -> Listing:
+    try:
+        return LOCAL.listing(path)
+    except OSError:
+        return Listing([], [], [])
 
 
 def _status(path: str) -> os.stat_result | None:

@@ -1,0 +1,68 @@
+"""Which ignore files govern a path, and what they say."""
+
+import os
+from collections.abc import Iterable
+
+from atref.files.disk import Disk
+from atref.files.git import _pointer, git_root
+from atref.files.ignore import Scope
+from atref.files.paths import ancestors, is_within
+
+GITIGNORE = ".gitignore"
+MAX_IGNORE_FILE_BYTES = 1 << 20
+
+
+def is_git_ignored(disk: Disk, path: str) -> bool:
+    """Whether the nearest repository's ignore files exclude `path`, which need not exist."""
+    is_dir = disk.is_folder(path) and not _is_link(disk, path)
+    return inherited_scope(disk, path, is_dir) is None
+
+
+def inherited_scope(disk: Disk, path: str, is_dir: bool = True) -> Scope | None:
+    """The scope that `path` gets from the repository above it; None when that excludes it."""
+    folders = folders_from_git_root(disk, path)
+    scope = Scope()
+    for folder, child in zip(folders, [*folders[1:], path], strict=False):
+        files = ignore_files(disk, folder, is_git_root=folder == folders[0])
+        scope = scope.extended(read_patterns(disk, files))
+        name = os.path.basename(child)
+        if scope.excluded((name,), is_dir or child != path):
+            return None
+        scope = scope.enter(name)
+    return scope
+
+
+def folders_from_git_root(disk: Disk, path: str) -> list[str]:
+    """The folders above `path`, from the nearest git root down. Empty outside a repository."""
+    parent = os.path.dirname(path)
+    root = git_root(disk, parent) if parent != path else None
+    return [up for up in ancestors(parent) if is_within(up, root)][::-1] if root else []
+
+
+def ignore_files(disk: Disk, folder: str, is_git_root: bool) -> list[str]:
+    """Where `folder` may keep patterns, weakest first."""
+    own = os.path.join(folder, GITIGNORE)
+    if not is_git_root:
+        return [own]
+    git = os.path.join(folder, ".git")
+    git = _pointer(disk, git, "gitdir:") or git
+    git = _pointer(disk, os.path.join(git, "commondir")) or git
+    return [os.path.join(git, "info", "exclude"), own]
+
+
+def read_patterns(disk: Disk, files: Iterable[str]) -> list[str]:
+    """The saved lines of those `files` that can be read."""
+    return [line for file in files for line in _text(disk, file).split("\n") if line]
+
+
+def _text(disk: Disk, file: str) -> str:
+    # Git does not follow a linked .gitignore either.
+    is_refused = os.path.basename(file) == GITIGNORE and _is_link(disk, file)
+    if is_refused or disk.entry(file).size > MAX_IGNORE_FILE_BYTES:
+        return ""
+    return disk.saved_text(file) or ""
+
+
+def _is_link(disk: Disk, path: str) -> bool:
+    folder, name = os.path.split(path)
+    return disk.real(path) != os.path.join(disk.real(folder), name)
