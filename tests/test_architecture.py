@@ -8,7 +8,7 @@ import pytest
 import atref
 
 SOURCE = Path(atref.__file__).parent
-LAYERS = "syntax files claude index resources model rules features lsp cli".split()
+LAYERS = "syntax files history claude index resources model rules features hooks lsp cli".split()
 ONLY_IMPORTER = {"pygls": "lsp", "lsprotocol": "lsp", "mcp": "resources", "frizbee": "index"}
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import compare
 import scenario
 
-from atref.cli.main import parse_arguments
+from atref.cli.commands import parse_arguments
 from atref.cli.selection import Selection
 from atref.cli.surroundings import setup_from
 from atref.files.walk import find_files

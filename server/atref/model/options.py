@@ -16,6 +16,7 @@ SCHEMA: dict[str, Any] = {
     "exclude": [str],
     "prompts": [str],
     "budget": int,
+    "hold": [str],
     "rules": dict,
     "overrides": [{"paths": [str], "rules": dict}],
 }

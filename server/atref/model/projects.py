@@ -1,7 +1,7 @@
 """Which start folder, and so which project and settings, a file goes with."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from atref.claude.file_kinds import FileKind, Role
 from atref.claude.project import Project
@@ -11,7 +11,8 @@ from atref.files.paths import ancestors, is_within
 from atref.model.memory import Memory, launch_memory
 from atref.model.option_sources import OptionSources
 from atref.model.options import Options
-from atref.model.setup import Setup
+from atref.model.setup import Launch, Setup
+from atref.syntax.quoting import code
 
 
 class Projects:
@@ -19,15 +20,18 @@ class Projects:
         self._setup = setup
         self._disk = disk
         self._sources = OptionSources(setup, disk)
-        self._projects: dict[tuple[str, ...], Project] = {}
+        self._projects: dict[Launch, Project] = {}
         self._launches: dict[Project, Memory] = {}
 
     def at(self, start: str, sources: Sequence[Options] = ()) -> Project:
+        return self._started(Launch(start, self._setup.add_dirs, self._setup.plugin_dirs), sources)
+
+    def _started(self, launch: Launch, sources: Sequence[Options]) -> Project:
         user = self._setup.user
         added = [folder for each in sources for folder in each.folders("addDirs", user.home)]
-        key = (start, *self._setup.add_dirs, *added)
+        key = Launch(launch.start, (*launch.add_dirs, *added), tuple(launch.plugin_dirs))
         if key not in self._projects:
-            self._projects[key] = Project(self._disk, user, start, key[1:], self._setup.plugin_dirs)
+            self._projects[key] = Project(self._disk, user, *key)
         return self._projects[key]
 
     def of_folder(self, folder: str) -> Project:
@@ -37,6 +41,8 @@ class Projects:
 
     def of_file(self, path: str, kind: FileKind | None = None) -> Project:
         root, sources = self.root_of(path, kind), self.options(path, kind)
+        if launch := self._setup.launches.get(path):
+            return self._started(launch, sources)
         chosen = self._chosen_start(sources)
         if kind and kind.owner and (kind.is_config or kind.is_template):
             serves_chosen = kind.is_template and chosen and is_within(chosen, kind.owner)
@@ -58,19 +64,34 @@ class Projects:
     def root_of(self, path: str, kind: FileKind | None = None) -> str:
         """The workspace folder that a file goes with, or what stands in for one."""
         setup = self._setup
+        if launch := setup.launches.get(path):
+            around = (folder for folder in setup.folders if is_within(launch.start, folder))
+            return max(around, key=len, default=launch.start)
         holding = [folder for folder in setup.folders if is_within(path, folder)]
         if holding and not (kind and kind.role is Role.DRAFT):
             return max(holding, key=len)
         if kind and not kind.owner and not kind.plugin and kind.role is not Role.PROMPT:
-            in_use = (each for each in setup.folders if is_within(setup.working_folder, each))
-            return next(in_use, setup.folders[0] if setup.folders else setup.working_folder)
+            return self.folder_in_use()
         for folder in setup.folders:
             if self.launch(self.of_folder(folder)).find(self._disk.real(path)):
                 return folder
         owner = (kind and (kind.owner or kind.plugin)) or os.path.dirname(path)
         is_prompt = kind and kind.role is Role.PROMPT
-        last_resort = setup.folders[0] if is_prompt and setup.folders else owner
+        last_resort = self.folder_in_use() if is_prompt and setup.folders else owner
         return git_root(self._disk, owner) or self._nearest_project(owner) or last_resort
+
+    def folder_in_use(self) -> str:
+        """The workspace folder for a file that belongs to none."""
+        setup = self._setup
+        if setup.chosen_folder and setup.chosen_folder in setup.folders:
+            return setup.chosen_folder
+        around = (folder for folder in setup.folders if is_within(setup.working_folder, folder))
+        return next(around, setup.folders[0] if setup.folders else setup.working_folder)
+
+    def refused_start(self, folder: str) -> str | None:
+        """Why a `startDir` that is set for a folder does not apply, as a sentence."""
+        starts = self._starts(self._sources.in_folder(folder, folder))
+        return next((refusal for _, refusal in starts), None)
 
     def _nearest_project(self, folder: str) -> str | None:
         for up in ancestors(folder):
@@ -81,13 +102,19 @@ class Projects:
         return None
 
     def _chosen_start(self, sources: Sequence[Options]) -> str | None:
+        taken = (start for start, refusal in self._starts(sources) if not refusal)
+        return self._setup.start_dir or next(taken, None)
+
+    def _starts(self, sources: Sequence[Options]) -> Iterator[tuple[str, str | None]]:
+        """Each `startDir`, strongest first, with the reason to refuse it."""
         disk = self._disk
-        if self._setup.start_dir:
-            return self._setup.start_dir
         for source in reversed(sources):
             for start in source.folders("startDir", self._setup.user.home):
                 # A repository can write this setting, so it cannot lead out of the repository.
                 bounds = git_root(disk, source.folder) or source.folder
-                if disk.is_folder(start) and is_within(disk.real(start), bounds):
-                    return disk.real(start)
-        return None
+                flaw = None
+                if not disk.is_folder(start):
+                    flaw = "is no folder"
+                elif not is_within(disk.real(start), bounds):
+                    flaw = f"is outside {code(bounds)}"
+                yield disk.real(start), flaw and f"`startDir` is ignored: {code(start)} {flaw}."

@@ -7,6 +7,14 @@ from atref.claude.user import User
 from atref.model.server_access import ServerAccess
 
 
+class Launch(NamedTuple):
+    """How a running Claude Code was started, with the folders that were added since."""
+
+    start: str
+    add_dirs: Sequence[str] = ()
+    plugin_dirs: Sequence[str] = ()
+
+
 class Setup(NamedTuple):
     """With the files, this is all that an answer depends on."""
 
@@ -20,6 +28,10 @@ class Setup(NamedTuple):
     plugin_dirs: Sequence[str] = ()
     editor_settings: Mapping[str | None, Mapping[str, Any]] = {}
     """By workspace folder; under None, for any other."""
+    chosen_folder: str | None = None
+    """The workspace folder that prompts and the user's own files go with."""
+    launches: Mapping[str, Launch] = {}
+    """By the path of a Ctrl+G prompt, the Claude Code that opened it."""
     open_files: Container[str] | None = None
     """If given, only these may start an MCP server."""
     importers: Mapping[str, str] = {}
