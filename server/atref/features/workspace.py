@@ -3,9 +3,10 @@
 import os
 import time
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from atref.claude.project import Project
+from atref.features.buffers import Buffer as Buffer
+from atref.features.buffers import Buffers
 from atref.files.disk import Disk
 from atref.files.paths import is_within
 from atref.files.walk import is_broad
@@ -19,29 +20,18 @@ from atref.model.survey import discover, survey
 _HEAD_START_SECONDS = 0.3
 
 
-class Buffer(NamedTuple):
-    text: str
-    is_saved: bool
-
-
 class Workspace:
     def __init__(self, setup: Setup, index: Index) -> None:
         self.index = index
-        self.buffers: dict[str, Buffer] = {}
+        self.buffers = Buffers()
         self.setup = setup._replace(open_files=self.buffers)
         self._indexing_since: dict[str, float] = {}
 
     def overlay(self) -> dict[str, str]:
-        """The buffers by real path. One with nothing unsaved is gone once its file is."""
-        disk = Disk()
-        return {
-            disk.real(path): text
-            for path, (text, is_saved) in self.buffers.items()
-            if not is_saved or disk.exists(path)
-        }
+        return self.buffers.overlay()
 
-    def snapshot(self) -> Snapshot:
-        return Snapshot(self.setup, Disk(self.overlay()))
+    def snapshot(self, seen_from: str | None = None) -> Snapshot:
+        return Snapshot(self.setup, Disk(self.buffers.overlay(seen_from)))
 
     def start_indexing(self, root: str, project: Project) -> None:
         self.index.ensure(root, project.settings.respects_gitignore)
@@ -69,7 +59,7 @@ class Workspace:
     def documents(self, snapshot: Snapshot) -> Iterator[Document]:
         """Every document there is, each file once."""
         seen: set[str] = set()
-        opened = filter(None, map(snapshot.document, self.buffers))
+        opened = filter(None, map(snapshot.document, list(self.buffers)))
         others = (
             document
             for folder in self.folders_to_survey()
