@@ -7,7 +7,8 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple, TypeVar, cast
 
 from atref.files.cache import keep_latest
-from atref.files.paths import fold, is_network
+from atref.files.paths import caseless, fold, respelled
+from atref.files.shares import admit, is_foreign, root_name
 from atref.files.system import LOCAL, Kind, System
 
 T = TypeVar("T")
@@ -20,7 +21,7 @@ _SETTLE_NANOSECONDS = 2_000_000_000
 class Entry(NamedTuple):
     kind: Kind
     real: str
-    """The path with all links followed."""
+    """The path with all links followed, and each name as the disk has it."""
     size: int = 0
     version: tuple[object, ...] = ()
     """Differs once the content does."""
@@ -36,6 +37,8 @@ class Disk:
         self._buffers = buffers or {}
         """Unsaved text by real path."""
         self._saved: dict[str, Entry] = {}
+        self._exact: set[str] = set()
+        """Folders that are known to tell names apart by case."""
         self._taken_at = time.time_ns()
         self.listed: set[str] = set()
         """Folders whose list of names was asked for."""
@@ -54,6 +57,13 @@ class Disk:
 
     def real(self, path: str) -> str:
         return self._look(path, _MAX_LINKS).real
+
+    def spelling(self, path: str) -> str:
+        """`path` with each name as the disk has it, which may ignore case. Links stay."""
+        folder, name = os.path.split(path)
+        if folder == path or not self.exists(path):
+            return path
+        return os.path.join(self.spelling(folder), self._stored_name(self.entry(folder), name))
 
     def is_file(self, path: str) -> bool:
         return self.entry(path).kind is Kind.FILE
@@ -91,11 +101,36 @@ class Disk:
         """What a folder holds, in the system's order."""
         entry = self._look(folder, _MAX_LINKS)
         self.listed.add(entry.real)
-        return _list((self.system, entry.real), entry.version) if entry.kind is Kind.FOLDER else ()
+        return self._names(entry) or ()
+
+    def is_listable(self, folder: str) -> bool:
+        """Tells an empty folder from one that has no `names` because it may not be read."""
+        return self._names(self._look(folder, _MAX_LINKS)) is not None
 
     def lookalikes(self, folder: str, name: str) -> list[str]:
         """The names in a folder that fold to `name`, with or without their extension."""
         return _folded(self.real(folder), self.names(folder)).get(fold(name), [])
+
+    def _names(self, folder: Entry) -> tuple[str, ...] | None:
+        is_folder = folder.kind is Kind.FOLDER
+        return _list((self.system, folder.real), folder.version) if is_folder else None
+
+    def _stored_name(self, folder: Entry, name: str) -> str:
+        """Of a name that the folder answers to. It is listed only if it answers to two."""
+        if folder.real in self._exact or (other := respelled(name)) == name:
+            return name
+        try:
+            self.system.status(os.path.join(folder.real, other))
+        except OSError:
+            # Disks differ in what they make of `ß`, or of Unicode forms.
+            if name.isascii():
+                self._exact.add(folder.real)
+            return name
+        names = self._names(folder) or ()
+        if name in _as_set(folder.real, names):
+            return name
+        alike = _folded(folder.real, names).get(fold(name), [])
+        return next((each for each in alike if caseless(each) == caseless(name)), name)
 
     def _look(self, path: str, links_left: int) -> Entry:
         entry = self._saved.get(path)
@@ -105,16 +140,17 @@ class Disk:
 
     def _follow(self, path: str, links_left: int) -> Entry:
         # Links are followed by hand so that none leads onto the network unseen.
-        if is_network(path) or path.count(os.sep) > 200:
+        if is_foreign(path) or path.count(os.sep) > 200:
             return Entry(Kind.MISSING, path)
         folder, name = os.path.split(path)
-        if folder != path:
-            parent = self._look(folder, links_left)
-            path = os.path.normpath(os.path.join(parent.real, name))
-            if parent.kind is not Kind.FOLDER:
-                return Entry(Kind.MISSING, path, is_hidden=parent.is_hidden)
+        parent = None if folder == path else self._look(folder, links_left)
+        path = os.path.normpath(os.path.join(parent.real, name)) if parent else root_name(path)
+        if parent and parent.kind is not Kind.FOLDER:
+            return Entry(Kind.MISSING, path, is_hidden=parent.is_hidden)
         try:
             status = self.system.status(path)
+            if parent and (stored := self._stored_name(parent, name)) != name:
+                return self._look(os.path.join(parent.real, stored), links_left)
             if status.kind is Kind.LINK and links_left:
                 target = self.system.read_link(path)
                 return self._look(os.path.join(os.path.dirname(path), target), links_left - 1)
@@ -125,6 +161,14 @@ class Disk:
         is_fresh = abs(self._taken_at - status.changed_at) < _SETTLE_NANOSECONDS
         version = (status.stamp, self._taken_at if is_fresh else 0)
         return Entry(status.kind, path, status.size, version)
+
+
+def chosen(path: str) -> str:
+    """The real path of what the user opened or named. Its network share may be read from now on."""
+    real = os.path.realpath(path)  # On a mapped drive, this names the share.
+    admit(os.path.abspath(path))
+    admit(real)
+    return Disk().real(real)
 
 
 def _read(system: System, path: str, limit: int) -> str | None:
@@ -148,12 +192,17 @@ def _digest(key: tuple[System, Callable[[str], object]], entry: Entry) -> object
 
 
 @keep_latest(256)
-def _list(key: tuple[System, str], _version: object) -> tuple[str, ...]:
+def _list(key: tuple[System, str], _version: object) -> tuple[str, ...] | None:
     system, folder = key
     try:
         return tuple(system.names(folder))
     except OSError:
-        return ()
+        return None
+
+
+@keep_latest(256)
+def _as_set(_folder: str, names: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(names)
 
 
 @keep_latest(64)

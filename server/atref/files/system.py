@@ -7,6 +7,8 @@ from collections.abc import Hashable
 from enum import Enum, auto
 from typing import NamedTuple, Protocol
 
+from atref.files.shares import is_foreign
+
 
 class Kind(Enum):
     FILE = auto()
@@ -51,29 +53,31 @@ class System(Hashable, Protocol):
 
 class LocalSystem:
     def status(self, path: str) -> Status:
-        status = os.lstat(path)
+        status = os.lstat(_literal(path))
         changed = max(status.st_mtime_ns, status.st_ctime_ns)
         kind = _KINDS.get(stat.S_IFMT(status.st_mode), Kind.SPECIAL)
+        if kind is Kind.FOLDER and _is_junction(path, status):
+            kind = Kind.LINK
         return Status(kind, status.st_size, (status.st_ino, status.st_mtime_ns, changed), changed)
 
     def read_link(self, path: str) -> str:
-        return os.readlink(path).removeprefix("\\\\?\\")
+        return _plain(os.readlink(_literal(path)))
 
     def read(self, path: str, limit: int) -> bytes:
-        with open(path, "rb") as file:
+        with open(_literal(path), "rb") as file:
             return file.read(limit)
 
     def names(self, folder: str) -> list[str]:
-        return os.listdir(folder)
+        return os.listdir(_literal(folder))
 
     def listing(self, folder: str) -> Listing:
         files, folders, links = listing = Listing([], [], [])
-        with os.scandir(folder) as entries:
+        with os.scandir(_literal(folder)) as entries:
             for entry in entries:
                 if entry.is_file(follow_symlinks=False):
                     files.append(entry.name)
                 elif entry.is_dir(follow_symlinks=False):
-                    (links if _is_junction(entry) else folders).append(entry.name)
+                    (links if _lists_as_junction(entry) else folders).append(entry.name)
                 else:
                     (links if _links_to_folder(entry) else files).append(entry.name)
         return listing
@@ -83,16 +87,41 @@ LOCAL = LocalSystem()
 _KINDS = {stat.S_IFREG: Kind.FILE, stat.S_IFDIR: Kind.FOLDER, stat.S_IFLNK: Kind.LINK}
 
 
-def _is_junction(entry: os.DirEntry[str]) -> bool:
-    if sys.platform == "win32":
-        return entry.stat(follow_symlinks=False).st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT
-    return False
+if sys.platform == "win32":
+    _LITERAL, _LITERAL_SHARE = "\\\\?\\", "\\\\?\\UNC\\"
+
+    def _literal(path: str) -> str:
+        """Or Windows drops a final dot, takes `nul` for a device and stops at 260 characters."""
+        path = os.path.normpath(path)
+        if not os.path.isabs(path) or path.startswith(_LITERAL):
+            return path
+        return _LITERAL_SHARE + path[2:] if path.startswith("\\\\") else _LITERAL + path
+
+    def _plain(path: str) -> str:
+        if path.upper().startswith(_LITERAL_SHARE):
+            return "\\\\" + path[len(_LITERAL_SHARE) :]
+        return path.removeprefix(_LITERAL)
+
+    def _is_junction(path: str, status: os.stat_result) -> bool:
+        """A volume that is mounted in a folder has the same tag, but no other path."""
+        has_tag = status.st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT
+        return has_tag and not LOCAL.read_link(path).startswith("Volume{")
+
+    def _lists_as_junction(entry: os.DirEntry[str]) -> bool:
+        return _is_junction(entry.path, entry.stat(follow_symlinks=False))
+
+else:
+    _literal = _plain = str
+
+    def _is_junction(_path: str, _status: os.stat_result) -> bool:
+        return False
+
+    def _lists_as_junction(_entry: os.DirEntry[str]) -> bool:
+        return False
 
 
 def _links_to_folder(entry: os.DirEntry[str]) -> bool:
     try:
-        # Windows would send the user's credentials to the host that such a link names.
-        is_network = os.readlink(entry).upper().startswith("\\\\?\\UNC\\")
-        return not is_network and entry.is_dir()
+        return not is_foreign(_plain(os.readlink(entry))) and entry.is_dir()
     except (OSError, ValueError):
         return False
