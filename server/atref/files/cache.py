@@ -21,9 +21,12 @@ def keep_latest(
 
         def cached(key: Key, version: Version) -> Value:
             slot = slot_of(key)
-            if not slot or (slot[0][0] is not version and slot[0][0] != version):
-                slot[:] = [(version, compute(key, version))]
-            return slot[0][1]
+            # Read once, as another thread may put another version there.
+            latest = slot[0] if slot else None
+            if latest is None or (latest[0] is not version and latest[0] != version):
+                latest = (version, compute(key, version))
+                slot[:] = [latest]
+            return latest[1]
 
         return cached
 
