@@ -9,7 +9,13 @@ import atref
 
 SOURCE = Path(atref.__file__).parent
 LAYERS = "syntax files history claude index resources model rules features hooks lsp cli".split()
-ONLY_IMPORTER = {"pygls": "lsp", "lsprotocol": "lsp", "mcp": "resources", "frizbee": "index"}
+ONLY_IMPORTER = {
+    "pygls": "lsp",
+    "lsprotocol": "lsp",
+    "mcp": "resources",
+    "frizbee": "index",
+    "pygit2": "history",
+}
 
 
 def imports(layer):
