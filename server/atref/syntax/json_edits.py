@@ -10,8 +10,6 @@ from atref.syntax.edits import Edit
 from atref.syntax.json_tree import Node
 from atref.syntax.lines import newline_of
 
-_INDENT = re.compile(r"[\r\n]([ \t]+)\S")
-
 
 def quote(value: str) -> str:
     return json.dumps(value, ensure_ascii=False)
@@ -56,21 +54,48 @@ def _nest(keys: Sequence[str], value: Any) -> Any:
 
 
 def _dump(text: str, value: Any) -> str:
-    indent = _INDENT.search(text)
-    return json.dumps(value, indent=indent[1] if indent else None, ensure_ascii=False)
+    return json.dumps(value, indent=_indent(text), ensure_ascii=False)
+
+
+def _indent(text: str) -> str | None:
+    """That of the first line that has one."""
+    found = re.search(r"[\r\n]([ \t]+)\S", text)
+    return found[1] if found else None
 
 
 def _append(text: str, parent: Node, items: Sequence[str]) -> Edit:
     if not parent.children:
-        inline = ", ".join(re.sub(r"\n\s*", "", item) for item in items)
-        return Edit(parent.start + 1, parent.start + 1, inline)
+        return _fill(text, parent, items)
     last = parent.children[-1]
     before = text[parent.start : member_start(last)]
     gap = before[len(before.rstrip()) :]
-    if "\n" in gap or "\r" in gap:
-        gap = newline_of(text) + gap[len(gap.rstrip(" \t")) :]
-        added = "".join("," + gap + item.replace("\n", gap) for item in items)
+    if _spans_lines(gap):
+        added = "," + _on_lines(items, newline_of(text) + _margin(gap))
     else:
         gap = gap if len(parent.children) > 1 else " "
-        added = "".join("," + gap + re.sub(r"\n\s*", "", item) for item in items)
+        added = "".join("," + gap + _inline(item) for item in items)
     return Edit(last.end, last.end, added)
+
+
+def _fill(text: str, empty: Node, items: Sequence[str]) -> Edit:
+    start, end = empty.start + 1, empty.end - 1
+    if not _spans_lines(text[start:end]):
+        return Edit(start, end, ", ".join(map(_inline, items)))
+    closing = newline_of(text) + _margin(text[start:end])
+    return Edit(start, end, _on_lines(items, closing + (_indent(text) or "  ")) + closing)
+
+
+def _spans_lines(space: str) -> bool:
+    return "\n" in space or "\r" in space
+
+
+def _margin(space: str) -> str:
+    return space[len(space.rstrip(" \t")) :]
+
+
+def _on_lines(items: Sequence[str], line_start: str) -> str:
+    return ",".join(line_start + item.replace("\n", line_start) for item in items)
+
+
+def _inline(item: str) -> str:
+    return re.sub(r"\n\s*", "", item)
