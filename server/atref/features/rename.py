@@ -2,35 +2,51 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
 
+from atref.claude import facts
 from atref.claude.folders import Verdict
 from atref.features.navigation import entries, targeted_links
-from atref.files.paths import ancestors, is_within, relative, slashed
+from atref.files.paths import ancestors, extension, is_within, relative, slashed
 from atref.model.documents import ConfigDocument, Document, MemoryDocument, TextDocument
+from atref.model.outcome import Link
 from atref.rules.prose import variable_of
 from atref.syntax import json_edits
 from atref.syntax.edits import Edit
-from atref.syntax.reference import Form, Reference
-from atref.syntax.rewrite import write_reference
+from atref.syntax.imports import IMPORTS
+from atref.syntax.quoting import code
+from atref.syntax.reference import Form
+from atref.syntax.rewrite import takes, write_reference
 
 Moves = Mapping[str, str]
 """New paths by old ones."""
 
 
-def follow_moves(
-    documents: Iterable[Document], moves: Moves
-) -> Iterator[tuple[Document, list[Edit]]]:
+class Followed(NamedTuple):
+    document: Document
+    edits: list[Edit]
+    unloadable: Mapping[Edit, str]
+    """The edits after which a reference that loads today cannot, each with a sentence on why."""
+
+
+def plan_moves(documents: Iterable[Document], moves: Moves) -> Iterator[Followed]:
     """To be asked, and applied, before anything has moved."""
     for document in documents:
-        edits: list[Edit] = []
+        edits: dict[Edit, str | None] = {}
         if isinstance(document, TextDocument):
             for link, target in targeted_links(document):
                 if link.reference.form is Form.PATH:
-                    edits += _reference_edit(document, link.reference, target, moves)
+                    edits.update(_reference_edit(document, link, target, moves))
         elif isinstance(document, ConfigDocument):
-            edits += _entry_edits(document, moves)
+            edits = dict.fromkeys(_entry_edits(document, moves))
         if edits:
-            yield document, sorted(edits)
+            yield Followed(document, sorted(edits), {e: why for e, why in edits.items() if why})
+
+
+def follow_moves(
+    documents: Iterable[Document], moves: Moves
+) -> Iterator[tuple[Document, list[Edit]]]:
+    return (each[:2] for each in plan_moves(documents, moves))
 
 
 def destination(document: TextDocument, typed: str) -> str:
@@ -45,8 +61,9 @@ def _moved(path: str, moves: Moves) -> str:
 
 
 def _reference_edit(
-    document: TextDocument, reference: Reference, target: str, moves: Moves
-) -> Iterator[Edit]:
+    document: TextDocument, link: Link, target: str, moves: Moves
+) -> Iterator[tuple[Edit, str | None]]:
+    reference = link.reference
     variable = variable_of(document, reference.name)
     base = document.variables.get(variable, document.base)
     if isinstance(document, MemoryDocument):
@@ -63,9 +80,25 @@ def _reference_edit(
         new_target = _moved(behind, moves)
     name = document.name_for(new_target, reference.name, new_base)
     if name != document.name_for(target, reference.name, base):
-        name += "/" * reference.name.endswith("/")
+        name += "/" if reference.name.endswith("/") else ""
         span, new = reference[:2], "@" + document.spell(name + reference.fragment)
-        yield write_reference(document.dialect, document.text, *span, new, name) or Edit(*span, new)
+        edit = write_reference(document.dialect, document.text, *span, new, name)
+        why = _why_unloadable(document, new, name, target) if link.loads else None
+        yield edit or Edit(*span, new), why
+
+
+def _why_unloadable(document: TextDocument, written: str, name: str, old: str) -> str | None:
+    dialect, suffix = document.dialect, extension(name)
+    if not takes(dialect, written, 0, name):
+        cause = ": a `#` ends the path" if "#" in name else ""
+        return f"No {dialect.noun} can name {code(name)}{cause}."
+    if suffix == extension(old) or document.project.disk.is_folder(old):
+        return None
+    if dialect is IMPORTS:
+        is_refused = bool(suffix) and suffix not in facts.IMPORTED_EXTENSIONS
+    else:
+        is_refused = suffix in facts.BINARY_EXTENSIONS
+    return f"No {dialect.noun} loads a {code(suffix)} file." if is_refused else None
 
 
 def _entry_edits(document: ConfigDocument, moves: Moves) -> Iterator[Edit]:
