@@ -1,0 +1,42 @@
+"""Files that a repository has, or may have, and that this checkout leaves out."""
+
+import os
+
+from atref.files.disk import Disk
+from atref.files.git_config import settings_in
+from atref.files.git_folders import git_folders
+from atref.files.git_index import git_index
+from atref.files.paths import ancestors, relative
+from atref.syntax.quoting import code
+
+
+def why_absent(disk: Disk, path: str) -> str | None:
+    """A clause about a missing path, if it need not be missing in a full checkout."""
+    path = disk.real(path)
+    for folder in ancestors(os.path.dirname(path)):
+        if submodule := _absent_submodule(disk, folder, relative(path, folder)):
+            return f"it lies in the submodule {code(submodule)}, which is not checked out"
+        if disk.exists(os.path.join(folder, ".git")):
+            is_left_out = _is_outside_sparse_checkout(disk, folder, relative(path, folder))
+            return "it lies outside the sparse checkout" if is_left_out else None
+    return None
+
+
+def _absent_submodule(disk: Disk, root: str, way: str) -> str | None:
+    for key, name in settings_in(disk, os.path.join(root, ".gitmodules")):
+        if key.endswith(".path") and way.startswith(name.rstrip("/") + "/"):
+            folder = os.path.join(root, name)
+            if disk.is_folder(folder):
+                return None if disk.names(folder) else name
+            # An entry may have outlived its submodule.
+            index = git_index(disk, root)
+            return name if not index.paths or name in index.paths else None
+    return None
+
+
+def _is_outside_sparse_checkout(disk: Disk, root: str, way: str) -> bool:
+    if not disk.is_file(os.path.join(git_folders(disk, root).private, "info", "sparse-checkout")):
+        return False
+    index, names = git_index(disk, root), way.split("/")
+    folders = ("/".join(names[:depth]) + "/" for depth in range(1, len(names)))
+    return not index.left_out.isdisjoint([way, *folders, *index.below(way)])
