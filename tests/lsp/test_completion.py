@@ -200,3 +200,15 @@ def test_requests_that_are_cancelled_while_they_wait_are_dropped(project, start_
     assert editor.complete(project / "CLAUDE.md", "@gui‸")[0]["label"] == "guide.md"
     with pytest.raises(RequestError, match="canceled"):
         editor.reply_to(stale[-1])
+
+
+@pytest.mark.parametrize("buffer", ["CLAUDE.md", "a.prompt"])
+@pytest.mark.parametrize("typed", ["@‸", "@env‸", "@./‸"])
+def test_secrets_come_last_and_are_marked(project, start_editor, buffer, typed):
+    touch(project, ".env", "docs/deep/environment.md", "env.mdc")
+    (project / "env.md").symlink_to(".env")
+    items = start_editor(project).complete(project / buffer, typed)
+    marked = [each for each in items if each["labelDetails"]["description"] == "may hold secrets"]
+    assert {label.removeprefix("./") for label in labels(marked)} == {".env", "env.md"}
+    assert items[-2:] == marked != items
+    assert not any(each.get("preselect") for each in items)

@@ -41,7 +41,7 @@ def complete(
     if typed is None:
         return None
     if isinstance(document, PromptDocument) and (server := server_named(document, typed.query)):
-        query = typed.query.partition(":")[2]
+        query = typed.query[len(server) + 1 :]
         resources = suggest_resources(document, typed, server, query, may_wait=True)
         return Completions(typed.at + 1, _in_order(_marked(typed, resources)), server)
     suggestions = suggest_paths(workspace, snapshot, typed)
@@ -59,14 +59,21 @@ def _marked(typed: CompletionContext, suggestions: Iterable[Suggestion]) -> Iter
         problem = f"Claude Code skips what is inside {typed.context.value}."
     else:
         return suggestions
-    return (each._replace(problem=each.problem or problem) for each in suggestions)
+    return (
+        each
+        if each.problem or each.kind is SuggestionKind.STATE
+        else each._replace(problem=problem)
+        for each in suggestions
+    )
 
 
 def _in_order(suggestions: Iterable[Suggestion]) -> list[Suggestion]:
-    """What loads comes first, then folders to go on into, then what cannot load."""
+    """What loads comes first, then folders to go on into, what cannot load, and secrets."""
 
-    def rank(each: Suggestion) -> tuple[bool, bool, float]:
+    def rank(each: Suggestion) -> tuple[bool, bool, bool, bool, float]:
         return (
+            each.kind is SuggestionKind.STATE,
+            each.is_sensitive,
             bool(each.problem),
             each.is_unfinished and each.kind is SuggestionKind.FOLDER,
             -each.score,

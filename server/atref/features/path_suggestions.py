@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 
+from atref.claude.sensitive import is_sensitive
 from atref.features.completion_context import CompletionContext
 from atref.features.suggestion import Suggestion, SuggestionKind
 from atref.features.workspace import Workspace
@@ -113,6 +114,7 @@ def _suggestion(
         about="A folder does not load. Go on to a file in it." * is_unfinished,
         problem="" if is_unfinished else _problem(typed, path, is_spelt=edit is not None),
         is_unfinished=is_unfinished,
+        is_sensitive=not is_folder and is_sensitive(path, document.project.disk.real(path)),
     )
 
 

@@ -13,6 +13,8 @@ class SuggestionKind(Enum):
     SESSION = auto()
     SERVER = auto()
     RESOURCE = auto()
+    STATE = auto()
+    """Nothing to refer to: it says why an MCP server lists nothing."""
 
 
 class Suggestion(NamedTuple):
@@ -30,3 +32,6 @@ class Suggestion(NamedTuple):
     """Why it will not load."""
     is_unfinished: bool = False
     """It only leads on, as a folder does in an import."""
+    command: tuple[str, ...] = ()
+    """An LSP command and its arguments, run once the item is accepted."""
+    is_sensitive: bool = False

@@ -22,6 +22,7 @@ _KINDS = {
     SuggestionKind.SESSION: types.CompletionItemKind.Event,
     SuggestionKind.SERVER: types.CompletionItemKind.Module,
     SuggestionKind.RESOURCE: types.CompletionItemKind.Reference,
+    SuggestionKind.STATE: types.CompletionItemKind.Event,
 }
 
 
@@ -34,10 +35,10 @@ def register(server: Server, mcp: McpServers) -> None:
             return None
         snapshot, document, positions = opened
         cursor = positions.offset_of(params.position)
-        found = complete(server.editor, snapshot, document, cursor)
+        found = complete(server.files, snapshot, document, cursor)
         if found and found.server and isinstance(document, PromptDocument):
             has_waited = await mcp.reach(document, found.server, _SERVER_WAIT_SECONDS)
-            found = complete(server.editor, snapshot, document, cursor) if has_waited else found
+            found = complete(server.files, snapshot, document, cursor) if has_waited else found
         if found is None:
             return None
         query = document.text[found.start : cursor]
@@ -53,14 +54,21 @@ def _item(
 ) -> types.CompletionItem:
     main, lead = _split(suggestion.edit, found.start, positions.text)
     problem = suggestion.problem and f"Will not load: {suggestion.problem}"
-    source = visible(suggestion.source[:_MAX_SOURCE])
+    label, source = visible(suggestion.label), visible(suggestion.source[:_MAX_SOURCE])
+    if problem:
+        note, detail = "will not load", problem
+    elif suggestion.is_sensitive:
+        note, detail = "may hold secrets", "May hold secrets, which Claude would be sent."
+    elif suggestion.kind is SuggestionKind.STATE:
+        note, detail = source, visible(suggestion.source)
+    else:
+        note = detail = source
+    command, *arguments = suggestion.command or ("",)
     return types.CompletionItem(
-        label=visible(suggestion.label),
+        label=label,
         kind=_KINDS[suggestion.kind],
-        label_details=types.CompletionItemLabelDetails(
-            description="will not load" if problem else source
-        ),
-        detail=problem or source,
+        label_details=types.CompletionItemLabelDetails(description=note),
+        detail=detail,
         documentation=visible(" ".join(suggestion.about.split())) or None,
         tags=[types.CompletionItemTag.Deprecated] if problem else None,
         sort_text=f"{rank:04}",
@@ -68,6 +76,7 @@ def _item(
         filter_text=f"{query} {suggestion.label}",
         text_edit=positions.edit(main),
         additional_text_edits=[positions.edit(lead)] if lead else None,
+        command=types.Command(label, command, arguments) if command else None,
     )
 
 

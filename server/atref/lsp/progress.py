@@ -20,7 +20,7 @@ class IndexProgress:
 
     def update(self, root: str, paths: int, is_done: bool) -> None:
         server = self._server
-        if is_done and server.editor.index.is_truncated(root):
+        if is_done and server.files.index.is_truncated(root):
             message = f"Completion covers the first {counted(paths, 'path')} of {visible(root)}."
             server.window_log_message(types.LogMessageParams(types.MessageType.Warning, message))
         if not server.supports("window.work_done_progress"):
