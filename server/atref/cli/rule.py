@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from atref.cli.terminal import CannotRun, styled
 from atref.rules.catalog import RULES
-from atref.rules.manual import rule_page
+from atref.rules.manual import default_level, rule_page
 from atref.rules.own_settings import unknown
 
 
@@ -15,7 +15,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     if arguments.name is None:
         for rule in RULES.values():
-            print(f"{rule.name:<22}{styled(f'{rule.severity:<9}', rule.severity)}{rule.summary}")
+            level = styled(f"{default_level(rule):<9}", rule.severity)
+            print(f"{rule.name:<22}{level}{rule.summary}")
     elif arguments.name in RULES:
         print(rule_page(RULES[arguments.name]).removeprefix("## "), end="")
     else:

@@ -21,7 +21,7 @@ _MAX_FIXES = 3
 
 
 def render(found: Sequence[Reported], checked: int, may_write: Callable[[str], bool]) -> str:
-    find, lines, fixable = _moved_file_finder(found), [], 0
+    find, lines, fixable = moved_file_finder(found), [], 0
     for each in found:
         fixes = list(islice(each.finding.fixes(find), _MAX_FIXES))
         real = each.document.project.disk.real(each.document.path)
@@ -64,7 +64,7 @@ def _excerpt(reported: Reported) -> list[str]:
     return [visible(part.replace("\t", " ")) for part in parts]
 
 
-def _moved_file_finder(found: Sequence[Reported]) -> FileFinder:
+def moved_file_finder(found: Sequence[Reported]) -> FileFinder:
     """One walk a folder serves every missing name."""
     tried = (each.finding.tried for each in found)
     names = {os.path.basename(path) for path in tried if path}

@@ -2,15 +2,14 @@
 
 from collections.abc import Iterator
 
+from atref.claude.file_kinds import Role
 from atref.model.documents import ConfigDocument, Document, MemoryDocument, TextDocument
-from atref.model.options import Options, budget_of
 from atref.model.snapshot import Snapshot
-from atref.rules import whole_files
-from atref.rules.configs import config_findings
+from atref.rules.catalog import folders, module_of, run_all, run_first
 from atref.rules.finding import Finding
-from atref.rules.own_settings import options_findings
 from atref.rules.references import reference_findings
-from atref.rules.silencing import silence
+from atref.rules.silencing import Levels, levels_for, silence
+from atref.syntax.quoting import is_garbled
 
 
 def check(snapshot: Snapshot, document: Document) -> list[Finding]:
@@ -18,26 +17,30 @@ def check(snapshot: Snapshot, document: Document) -> list[Finding]:
     sources = snapshot.projects.options(document.path, document.kind)
     if any(source.lists("exclude", document.path) for source in sources):
         return []
-    return silence(document, sources, unsilenced(document, sources))
+    levels = levels_for(document, sources)
+    if obstacle := run_first("check_usable", snapshot, document):
+        return silence(document, levels, [obstacle])
+    if isinstance(document, MemoryDocument) and not document.is_read:
+        return silence(document, levels, [])
+    findings = list(run_all("check_file", snapshot, document))
+    # The file's encoding is to blame for what is wrong with garbled text.
+    findings += [
+        finding
+        for finding in _in_text(snapshot, document, levels)
+        if not is_garbled(document.text[finding.start : finding.end])
+    ]
+    return silence(document, levels, findings)
 
 
-def unsilenced(document: Document, sources: list[Options]) -> Iterator[Finding]:
-    if obstacle := whole_files.unusable(document):
-        yield obstacle
-        return
-    if isinstance(document, MemoryDocument):
-        if not document.is_read:
-            return
-        yield from whole_files.over_budget(document, budget_of(sources))
+def _in_text(snapshot: Snapshot, document: Document, levels: Levels) -> Iterator[Finding]:
     if isinstance(document, TextDocument):
-        findings = iter(reference_findings(document))
-    elif isinstance(document, ConfigDocument):
-        findings = config_findings(document)
-    else:
-        findings = options_findings(document)
-    if garbling := whole_files.wrong_encoding(document):
-        yield garbling
-        findings = (
-            f for f in findings if not whole_files.is_garbled(document.text[f.start : f.end])
-        )
-    yield from findings
+        yield from reference_findings(document)
+    if isinstance(document, ConfigDocument):
+        yield from run_all("check_config", snapshot, document)
+    if document.kind.role is Role.OPTIONS:
+        yield from run_all("check_options", document)
+    if document.kind.role is Role.RULE:
+        yield from run_all("check_scope", snapshot, document)
+    for name, level in levels.items():
+        if level != "off" and folders().get(name) == "optional":
+            yield from module_of(name).check_optional(snapshot, document)

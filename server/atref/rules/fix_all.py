@@ -12,8 +12,8 @@ from atref.model.setup import Setup
 from atref.model.snapshot import Snapshot
 from atref.rules.check import check
 from atref.rules.finding import Fix
-from atref.rules.whole_files import is_garbled
 from atref.syntax.edits import Edit, apply_edits
+from atref.syntax.quoting import is_garbled
 
 _MAX_ROUNDS = 10
 

@@ -18,10 +18,14 @@ silence a finding. Example paths are relative to the start folder.
 """
 
 
+def default_level(rule: Rule) -> str:
+    return "off" if rule.is_optional else rule.severity
+
+
 def rule_page(rule: Rule) -> str:
     parts = [
         f"## {rule.name}",
-        textwrap.fill(f"{rule.summary} Severity: {rule.severity}.", _WIDTH),
+        textwrap.fill(f"{rule.summary} Severity: {default_level(rule)}.", _WIDTH),
         textwrap.fill(rule.explanation, _WIDTH, break_on_hyphens=False),
     ]
     (name, content), *others = rule.example.items()
@@ -41,7 +45,9 @@ def _in_brief(name: str, content: str | Repeated) -> str:
 
 
 def rules_page() -> str:
-    rows = [f"| [{r.name}](#{r.name}) | {r.severity} | {r.summary} |\n" for r in RULES.values()]
+    rows = [
+        f"| [{r.name}](#{r.name}) | {default_level(r)} | {r.summary} |\n" for r in RULES.values()
+    ]
     table = "| rule | severity | when |\n| --- | --- | --- |\n" + "".join(rows)
     return "\n".join([_INTRODUCTION, table, *map(rule_page, RULES.values())])
 

@@ -6,13 +6,12 @@ from typing import Any, NamedTuple
 
 from atref.model.documents import Document
 from atref.model.options import SCHEMA, parse_toml
-from atref.rules import catalog
+from atref.rules.catalog import LEVELS, RULES
 from atref.rules.finding import Finding, Fix, did_you_mean, nearest, ready
 from atref.syntax.edits import Edit
 from atref.syntax.lines import LineIndex, line_around
 from atref.syntax.quoting import code
 
-LEVELS = (*catalog.SEVERITIES, "off")
 _TYPE_NAMES = {str: "a string", int: "a whole number", dict: "a table", list: "a list"}
 _POSITION = re.compile(r"\(at line (\d+), column (\d+)\)")
 
@@ -35,8 +34,8 @@ def mistakes(value: object, schema: Any = SCHEMA, key: str = "settings") -> Iter
             yield from mistakes(item, schema[0], f"{key}[]")
     elif isinstance(value, dict) and schema is dict:
         for name, level in value.items():
-            if name not in catalog.RULES:
-                yield unknown("rule", name, catalog.RULES)
+            if name not in RULES:
+                yield unknown("rule", name, RULES)
             elif not isinstance(level, str) or level not in LEVELS:
                 yield unknown("severity", str(level), LEVELS)
     elif isinstance(value, dict):
@@ -55,7 +54,7 @@ def unknown(kind: str, word: str, known: Any) -> Mistake:
 def as_finding(mistake: Mistake, start: int, end: int) -> Finding:
     new = mistake.correction
     fix = Fix(f"Write {code(new)}", (Edit(start, end, new),)) if new else None
-    return Finding(catalog.INVALID_CONFIG, start, end, mistake.message, ready(fix))
+    return Finding(RULES["invalid-config"], start, end, mistake.message, ready(fix))
 
 
 def options_findings(document: Document) -> Iterator[Finding]:
@@ -64,7 +63,7 @@ def options_findings(document: Document) -> Iterator[Finding]:
         at = _POSITION.search(values)
         offset = LineIndex(text).offset(int(at[1]) - 1, 0) if at else len(text.rstrip())
         message = f"Broken TOML, so none of this file applies: {code(values)}."
-        yield Finding(catalog.INVALID_CONFIG, *line_around(text, offset), message)
+        yield Finding(RULES["invalid-config"], *line_around(text, offset), message)
         return
     for mistake in mistakes(values):
         word = re.escape(mistake.word.removesuffix("[]"))

@@ -1,18 +1,18 @@
-"""Goes through each `@` of a document and decides which finding, if any, it gets."""
+"""Goes through each `@` of a document and decides which rules get to look at it."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from atref.claude.file_kinds import Role
-from atref.files.paths import ancestors, extension
-from atref.model.documents import MemoryDocument, PromptDocument, TextDocument
+from atref.files.paths import extension
+from atref.model.documents import Document, MemoryDocument, PromptDocument, TextDocument
 from atref.model.outcome import Link, Loaded, Reason, Skipped
-from atref.rules import catalog, names, prose, targets
-from atref.rules.finding import Effect, Finding
-from atref.rules.intent import Intent, Match, intent_at
-from atref.rules.near_misses import lost_to_bom, near_miss
+from atref.rules import prose
+from atref.rules.catalog import module_of, rule_for, run_all
+from atref.rules.finding import Finding
+from atref.rules.subjects import Refusal, Use
 from atref.syntax.intended_paths import AT_SIGN
-from atref.syntax.quoting import code, counted
-from atref.syntax.reference import MAX_AT_SIGNS, Form, MarkdownContext
+from atref.syntax.reference import MAX_AT_SIGNS, MarkdownContext
 
 # Any imported file is searched for imports, but in source code an `@` is hardly meant as one.
 _PROSE_FILES = ("", ".md", ".txt", ".text", ".rst", ".adoc", ".asciidoc", ".org")
@@ -22,149 +22,105 @@ def reference_findings(document: TextDocument) -> list[Finding]:
     is_prose = (
         not isinstance(document, MemoryDocument) or extension(document.file.path) in _PROSE_FILES
     )
-    at_signs = _at_signs(document) if is_prose else sorted(document.links_at)[:MAX_AT_SIGNS]
+    if is_prose:
+        runs = islice(AT_SIGN.finditer(document.text, document.body), MAX_AT_SIGNS + 1)
+        at_signs = [run.start() for run in runs]
+    else:
+        at_signs = sorted(document.links_at)[:MAX_AT_SIGNS]
     if len(at_signs) > MAX_AT_SIGNS:
-        message = f"atref checks up to {MAX_AT_SIGNS:,} `@` signs a file."
-        return [
-            Finding(
-                catalog.TOO_LARGE,
-                at_signs[-1],
-                at_signs[-1] + 1,
-                message,
-                severity_override="warning",
-                effect=Effect.NOT_CHECKED,
-            )
-        ]
-    if document.kind.role is Role.SUBAGENT:
-        return list(_unexpanded(document, at_signs))
+        from atref.rules.files.too_large import too_many_at_signs
+
+        return [too_many_at_signs(at_signs[-1])]
+    if at_signs and document.kind.role is Role.SUBAGENT:
+        from atref.rules.names.not_expanded_here import in_plain_text
+
+        return list(in_plain_text(document))
 
     findings: list[Finding] = []
-    absent: dict[str, list[Finding]] = {}
     done = 0
     for at in at_signs:
         links = document.links_at.get(at, [])
         if at < done and not links:
             continue
-        context = prose.context_at(document, at) if is_prose else MarkdownContext.CODE
-        found = list(_findings_at(document, at, links, context, is_prose))
-        done = max(
-            [link.reference.end for link in links if link.target] + [f.end for f in found] + [0]
-        )
-        for finding in found:
-            if folder := _not_yet_there(document, finding):
-                absent.setdefault(folder, []).append(finding)
-            else:
-                findings.append(_weighed(document, finding))
-    return findings + [_absent_folder(document, *group) for group in absent.items()]
+        found = list(_findings_at(document, at, links, is_prose))
+        ends = [link.reference.end for link in links if link.target] + [f.end for f in found]
+        done = max(ends, default=0)
+        findings += [_weighed(document, finding) for finding in found]
+    if document.is_template and any(finding.tried for finding in findings):
+        from atref.rules.spelling.missing_target import merge_yet_to_come
+
+        return list(merge_yet_to_come(document, findings))
+    return findings
 
 
-def _at_signs(document: TextDocument) -> list[int]:
-    """Up to one more than the limit."""
-    runs = AT_SIGN.finditer(document.text, document.body)
-    return [run.start() for run, _ in zip(runs, range(MAX_AT_SIGNS + 1), strict=False)]
+def refused(document: Document, start: int, end: int, skipped: Skipped) -> Finding:
+    """The finding of whichever rule reports that reason."""
+    rule, refusal = rule_for(skipped.reason), Refusal(document, start, end, skipped)
+    check = getattr(module_of(rule.name), "check_refusal", None)
+    return check(refusal) if check else refusal.finding(rule)
 
 
 def _findings_at(
-    document: TextDocument,
-    at: int,
-    links: list[Link],
-    context: MarkdownContext | None,
-    is_prose: bool,
+    document: TextDocument, at: int, links: list[Link], is_prose: bool
 ) -> Iterator[Finding]:
-    link = links[0] if links else None
-    is_prompt = isinstance(document, PromptDocument)
-    is_example = context in prose.EXAMPLE_CONTEXTS or (
-        is_prompt and context is MarkdownContext.OPEN_FENCE
-    )
-    if link and link.loads:
-        if not isinstance(link.outcome, Loaded) or not document.is_anchored(link.reference.name):
-            return
-        intent = None if is_example or _is_whole(document, link) else intent_at(document, at)
-        if intent and intent.match is Match.EXACT and _is_longer(intent, link):
-            yield near_miss(document, intent, context)
-        else:
-            yield from targets.catches(
-                document, link.reference, link.outcome, context if is_prose else None
-            )
+    context = prose.context_at(document, at) if is_prose else None
+    is_example = not is_prose or context in prose.EXAMPLE_CONTEXTS
+    is_example |= context is MarkdownContext.OPEN_FENCE and not document.dialect.obeys_markdown
+    if links and links[0].loads:
+        reference, outcome = links[0]
+        if isinstance(outcome, Loaded) and document.is_anchored(reference.name):
+            yield from _on_use(Use(document, reference, outcome, context), is_example)
+    elif isinstance(document, MemoryDocument) and at in document.file.parsed.lost_to_bom:
+        from atref.rules.unloaded import lost_to_bom
+
+        yield from lost_to_bom(document, at)
+    elif is_example:
         return
-    if isinstance(document, MemoryDocument) and (finding := lost_to_bom(document, at)):
-        yield finding
-        return
-    if is_example:
-        return
-    for each in links:
-        if isinstance(each.outcome, Skipped) and _is_there(each, each.outcome):
-            if document.is_anchored(each.reference.name):
-                yield targets.skipped(document, at, each.reference.end, each.outcome)
-            return
-    if isinstance(document, PromptDocument):
-        named = names.named_miss(document, at, links)
+    elif link := next(filter(_is_there, links), None):
+        if isinstance(link.outcome, Skipped) and document.is_anchored(link.reference.name):
+            yield refused(document, at, link.reference.end, link.outcome)
     else:
-        named = names.resource_in_memory(document, at)
-    if named:
-        yield named
-    elif not _names_a_resource(links):
-        intent = intent_at(document, at)
-        if intent and document.is_anchored(intent.intended.path):
-            yield near_miss(document, intent, context)
+        from atref.rules.unloaded import finding_at
+
+        yield from filter(None, [finding_at(document, at, links)])
 
 
-def _is_there(link: Link, outcome: Skipped) -> bool:
+def _on_use(use: Use, is_example: bool) -> Iterator[Finding]:
+    document = use.document
+    if not is_example and not _is_whole(use):
+        from atref.rules.unloaded import cut_short
+
+        if finding := cut_short(use):
+            yield finding
+            return
+    yield from run_all("check_loaded", use)
+    if isinstance(document, MemoryDocument):
+        yield from run_all("check_import", use, document.file)
+    elif isinstance(document, PromptDocument) and use.context is not MarkdownContext.CODE:
+        yield from run_all("check_mention", use, document)
+
+
+def _is_there(link: Link) -> bool:
     """Whether the reference surely names what it was meant to. A folder's name may be prose."""
-    is_file = link.target is not None and outcome.reason is not Reason.FOLDER
-    return is_file or outcome.reason is Reason.QUOTED_LINE
+    reason = link.outcome.reason if isinstance(link.outcome, Skipped) else None
+    return reason is Reason.QUOTED_LINE or (link.target is not None and reason is not Reason.FOLDER)
 
 
-def _names_a_resource(links: list[Link]) -> bool:
-    return any(link.reference.form is Form.RESOURCE for link in links)
-
-
-def _is_whole(document: TextDocument, link: Link) -> bool:
+def _is_whole(use: Use) -> bool:
     """Whether the reference plainly is all that was written, which saves looking further."""
-    reference = link.reference
-    following = document.text[reference.end : reference.end + 1]
-    return bool(extension(reference.name)) and not reference.fragment and following != "\\"
-
-
-def _is_longer(intent: Intent, link: Link) -> bool:
-    return intent.targets[0] != link.target and len(intent.intended.path) > len(link.reference.name)
-
-
-def _not_yet_there(document: TextDocument, finding: Finding) -> str | None:
-    """For a command's or skill's missing target with no near match: its topmost missing part."""
-    if not document.is_template or not finding.tried or finding.target:
-        return None
-    missing = [up for up in ancestors(finding.tried) if not document.project.disk.exists(up)]
-    return missing[-1] if missing else None
-
-
-def _absent_folder(document: TextDocument, folder: str, findings: list[Finding]) -> Finding:
-    message = f"{findings[0].reason} It will load if it exists when this runs."
-    if len(findings) > 1:
-        shown = code(document.project.shorten(folder))
-        message += f" The same goes for {counted(len(findings) - 1, 'more mention')} of {shown}."
-    return findings[0]._replace(reason=message, severity_override="info")
+    reference = use.reference
+    is_escaped = use.document.text.startswith("\\", reference.end)
+    return bool(extension(reference.name)) and not reference.fragment and not is_escaped
 
 
 def _weighed(document: TextDocument, finding: Finding) -> Finding:
     if finding.severity != "error":
         return finding
-    if not isinstance(document, MemoryDocument):
-        return finding._replace(severity_override="warning")
-    loaded = finding.target and document.memory.find(document.project.disk.real(finding.target))
-    if loaded and not loaded.patterns:
-        message = f"{finding.reason} The file does load by another route."
-        return finding._replace(reason=message, severity_override="warning")
+    if document.dialect.failure != "error":
+        return finding._replace(severity_override=document.dialect.failure)
+    if finding.target and isinstance(document, MemoryDocument):
+        loaded = document.memory.find(document.project.disk.real(finding.target))
+        if loaded and not loaded.patterns:
+            reason = f"{finding.reason} The file does load by another route."
+            return finding._replace(reason=reason, severity_override="warning")
     return finding
-
-
-def _unexpanded(document: TextDocument, at_signs: list[int]) -> Iterator[Finding]:
-    for at in at_signs:
-        links = document.links_at.get(at)
-        if not links or prose.context_at(document, at) in prose.EXAMPLE_CONTEXTS:
-            continue
-        if intent_at(document, at) or _names_a_resource(links):
-            message = "A subagent's body expands no mentions. It gets the path, not the content."
-            end = links[0].reference.end
-            yield Finding(catalog.NOT_EXPANDED_HERE, at, end, message, severity_override="info")
-            return

@@ -8,31 +8,33 @@ from typing import cast
 from atref.model.documents import Document, MemoryDocument, TextDocument
 from atref.model.options import OPTIONS_FILE, Options, parse_toml
 from atref.rules import catalog
-from atref.rules.catalog import Severity
+from atref.rules.catalog import LEVELS, Severity
 from atref.rules.finding import Finding, Fix
-from atref.rules.own_settings import LEVELS, as_finding, unknown
 from atref.syntax import front_matter
 from atref.syntax.edits import Edit, apply_edits
 from atref.syntax.lines import LineIndex, line_around, newline_of
 from atref.syntax.quoting import code
 from atref.syntax.reference import MarkdownContext
 
+Levels = dict[str, str]
+"""A severity or `off`, by the name of a rule."""
 _COMMENT = re.compile(r"<!--\s*atref-ignore(-file)?\s*:([\w\s,-]{0,1000}?)-->")
 _NAME = re.compile(r"\w[\w-]*")
 _MARGIN = re.compile(r"[ \t>]*")
 _RULES_TABLE = re.compile(r"^\[rules\][^\r\n]*", re.MULTILINE)
 
 
-def silence(
-    document: Document, sources: list[Options], findings: Iterable[Finding]
-) -> list[Finding]:
-    """The findings that remain, at their configured severities."""
-    levels = {
+def levels_for(document: Document, sources: list[Options]) -> Levels:
+    return {
         name: level
         for source in sources
         for name, level in source.severities(document.path)
         if isinstance(level, str) and level in LEVELS
     }
+
+
+def silence(document: Document, levels: Levels, findings: Iterable[Finding]) -> list[Finding]:
+    """The findings that remain, at their configured severities."""
     ignored, misspelt = _comments(document)
     lines = LineIndex(document.text) if ignored else None
     kept = []
@@ -53,6 +55,8 @@ def _comments(document: Document) -> tuple[set[tuple[str, int | None]], list[Fin
     misspelt: list[Finding] = []
     if not isinstance(document, TextDocument) or "atref-ignore" not in document.text:
         return ignored, misspelt
+    from atref.rules.own_settings import as_finding, unknown
+
     lines = LineIndex(document.text)
     above: set[str] = set()
     previous_line = None

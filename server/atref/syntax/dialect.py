@@ -22,5 +22,7 @@ class Dialect(NamedTuple):
     """Whether code, comments and HTML hide a reference."""
     failure: Literal["error", "warning"]
     """The worst severity of a reference that does not load."""
+    name_rule: str
+    """A sentence that says how a path may start and end."""
     base_rule: str
     """A sentence that says what paths are relative to."""

@@ -66,5 +66,6 @@ IMPORTS = Dialect(
     takes_quotes=False,
     obeys_markdown=True,
     failure="error",
+    name_rule="an import cannot start or end with this character.",
     base_rule="An import is relative to the file that holds it.",
 )

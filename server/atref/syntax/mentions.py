@@ -118,5 +118,6 @@ MENTIONS = Dialect(
     takes_quotes=True,
     obeys_markdown=False,
     failure="warning",
+    name_rule="all after the last ASCII letter or digit of a mention is cut off.",
     base_rule="A mention is relative to the start folder.",
 )

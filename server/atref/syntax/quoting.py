@@ -5,7 +5,13 @@ import re
 _UNSAFE = "\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff"
 _UNSAFE_IN_BLOCK = re.compile(f"[{_UNSAFE}]")
 _UNSAFE_IN_LINE = re.compile(f"[\t\n{_UNSAFE}]")
+_NOT_UTF8 = re.compile("[\udc80-\udcff]")
 _MAX_QUOTED = 300
+
+
+def is_garbled(text: str) -> bool:
+    """Whether it was read from bytes that are not UTF-8."""
+    return not text.isascii() and _NOT_UTF8.search(text) is not None
 
 
 def visible(text: str) -> str:

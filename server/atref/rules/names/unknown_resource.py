@@ -1,0 +1,40 @@
+from atref.model.documents import PromptDocument
+from atref.model.explain import explain
+from atref.model.outcome import Reason
+from atref.rules import named
+from atref.rules.catalog import Rule
+from atref.rules.finding import Effect, Finding, did_you_mean, nearest, ready
+from atref.rules.subjects import Unloaded
+from atref.syntax.mentions import spell_resource
+from atref.syntax.reference import Form
+
+RULE = Rule(
+    "unknown-resource",
+    "warning",
+    "No such MCP server, or the server does not list the URI.",
+    "Only listed URIs attach, so a filled-in template does not. A URI is judged only against a"
+    " complete list; on the command line that takes `--mcp`.",
+    {"review.prompt.md": "Read @wiki:page://onboarding\n"},
+    rank=22,
+    reasons=(Reason.NO_SERVER, Reason.DISABLED_SERVER, Reason.NO_RESOURCE),
+)
+
+
+def check_name(unloaded: Unloaded, document: PromptDocument) -> Finding | None:
+    if not (found := named.unknown(unloaded, document, Form.RESOURCE)):
+        return None
+    reference, outcome = found
+    server, _, uri = reference.name.partition(":")
+    if outcome.reason is Reason.NO_RESOURCE:
+        listing = document.listing(server)
+        like = nearest(uri, listing.resources if listing else ())
+        uri = like or uri
+    else:
+        like = nearest(server, document.project.servers.enabled)
+        server = like or server
+    fix = like and named.renaming(
+        document, reference, spell_resource(server, uri), f"{server}:{uri}"
+    )
+    reason = explain(outcome, document.project) + did_you_mean(like)
+    span = reference.start, reference.end
+    return Finding(RULE, *span, reason, ready(fix or None), effect=Effect.NOT_LOADED)

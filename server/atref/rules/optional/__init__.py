@@ -1,0 +1,1 @@
+"""Rules that are off until a setting gives them a severity."""

@@ -1,0 +1,1 @@
+"""Rules on a target that is there and does not load."""

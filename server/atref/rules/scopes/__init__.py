@@ -1,0 +1,1 @@
+"""Rules on the `paths` of a file in `.claude/rules`."""

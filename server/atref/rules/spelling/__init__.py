@@ -1,0 +1,1 @@
+"""Rules on an `@` that misses the file that was meant."""

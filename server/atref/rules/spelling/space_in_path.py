@@ -1,0 +1,25 @@
+from atref.rules.catalog import Rule
+from atref.rules.finding import Finding
+from atref.rules.miss import Cause, Miss
+from atref.syntax.intended_paths import Misspelling
+
+RULE = Rule(
+    "space-in-path",
+    "error",
+    "A space ends the path early.",
+    'An import escapes each space, as in `@a\\ b.md`. A mention is quoted, as in `@"a b.md"`.'
+    " Neither takes the other's form, nor `%20`.",
+    {"CLAUDE.md": "@Design Docs/api.md\n", "Design Docs/api.md": "Some text.\n"},
+    rank=3,
+)
+
+_SENTENCES = {
+    Misspelling.BARE_SPACE: "the path ends at its first space.",
+    Misspelling.ESCAPED_SPACE: "a backslash escapes no space in a mention.",
+    Misspelling.ENCODED_SPACE: "`%20` is not read as a space.",
+    Cause.SPACE_IN_VARIABLE: "the variable's folder has a space, which ends the path.",
+}
+
+
+def check_miss(miss: Miss) -> Finding | None:
+    return miss.respelt(RULE, _SENTENCES[miss.cause]) if miss.cause in _SENTENCES else None

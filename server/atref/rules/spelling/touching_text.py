@@ -1,0 +1,24 @@
+from atref.rules.catalog import Rule
+from atref.rules.finding import Finding
+from atref.rules.miss import Cause, Miss
+from atref.syntax.quoting import code
+
+RULE = Rule(
+    "touching-text",
+    "error",
+    "Neighbouring text hides the `@` or joins the path.",
+    "The `@` needs white space before it. After an import, only `.md` forgives punctuation, and"
+    " never `。` or a particle. A mention runs on to its last ASCII letter or digit.",
+    {"CLAUDE.md": "詳細は@docs/api.mdを参照。\n", "docs/api.md": "Some text.\n"},
+    rank=4,
+)
+
+
+def check_miss(miss: Miss) -> Finding | None:
+    if miss.cause is Cause.TEXT_BEFORE:
+        return miss.respelt(RULE, f"{code(miss.before)} right before the `@` hides it.")
+    if miss.cause is Cause.TEXT_AFTER:
+        return miss.respelt(
+            RULE, f"the {code(miss.after)} that follows is taken as part of the path."
+        )
+    return None

@@ -1,0 +1,55 @@
+"""What a rule on references is given to look at."""
+
+from typing import NamedTuple
+
+from atref.model.documents import Document, TextDocument
+from atref.model.outcome import Link, Loaded, Skipped
+from atref.rules.catalog import Rule
+from atref.rules.finding import Effect, Finding, Fix, ready
+from atref.syntax.quoting import code
+from atref.syntax.reference import MarkdownContext, Reference
+
+
+class Use(NamedTuple):
+    """A reference that loads a file or a folder."""
+
+    document: TextDocument
+    reference: Reference
+    loaded: Loaded
+    context: MarkdownContext | None
+
+    @property
+    def span(self) -> tuple[int, int]:
+        return self.reference.start, self.reference.end
+
+    @property
+    def real(self) -> str:
+        return self.document.project.disk.real(self.loaded.path)
+
+    @property
+    def shown(self) -> str:
+        return code(self.document.project.shorten(self.loaded.path))
+
+
+class Refusal(NamedTuple):
+    """A target, or the document itself, that is there and that Claude Code skips."""
+
+    document: Document
+    start: int
+    end: int
+    skipped: Skipped
+
+    def finding(self, rule: Rule, *fixes: Fix) -> Finding:
+        from atref.model.explain import explain
+
+        reason, target = explain(self.skipped, self.document.project), self.skipped.subject
+        finding = Finding(rule, self.start, self.end, reason, ready(*fixes), target=target)
+        return finding._replace(effect=Effect.NOT_LOADED)
+
+
+class Unloaded(NamedTuple):
+    """An `@` at which nothing loads, and which may be prose."""
+
+    document: TextDocument
+    at: int
+    links: list[Link]

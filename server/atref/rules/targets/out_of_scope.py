@@ -1,0 +1,33 @@
+from collections.abc import Iterator
+
+from atref.model.documents import PromptDocument
+from atref.model.outcome import Reason
+from atref.rules.catalog import Rule
+from atref.rules.finding import Finding
+from atref.rules.subjects import Use
+from atref.syntax.quoting import code
+
+RULE = Rule(
+    "out-of-scope",
+    "warning",
+    "The target is outside the folders that Claude Code may use.",
+    "An import from outside the start folder loads only once outside imports are approved for"
+    " the project; added folders do not help. A mention outside every declared folder attaches,"
+    " but Claude's tools need permission to work there. Its fix adds the folder to `addDirs` or"
+    " `additionalDirectories`.",
+    {"CLAUDE.md": "@../shared/style.md\n", "../shared/style.md": "Some text.\n"},
+    rank=10,
+    reasons=(Reason.UNAPPROVED, Reason.OUTSIDE_NESTED),
+)
+
+
+def check_mention(use: Use, document: PromptDocument) -> Iterator[Finding]:
+    project = document.project
+    if document.has_start_folder and not project.is_in_scope(use.real):
+        from atref.rules.scope_fix import add_folder
+
+        message = (
+            f"{code(project.shorten(use.real))} attaches, but it is outside the start folder and"
+            " every added folder, so Claude's tools need permission to work there."
+        )
+        yield Finding(RULE, *use.span, message, lambda _: add_folder(project, use.real))
