@@ -6,9 +6,12 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from atref.claude.folders import MULMOTERMINAL_KEYS
+from atref.claude.settings import MANAGED_PARTS, MANAGED_SETTINGS
 from atref.claude.user import User
 from atref.files.disk import Disk
 from atref.files.paths import is_within, relative, slashed
+from atref.files.walk import Exempt
+from atref.syntax.regex import lazy
 
 
 class Role(Enum):
@@ -22,14 +25,25 @@ class Role(Enum):
     PROMPT = auto()
     COMMAND = auto()
     SKILL = auto()
+    STRAY_SKILL = auto()
+    """Nearly the name and place of a skill."""
     SUBAGENT = auto()
+    OUTPUT_STYLE = auto()
     SETTINGS = auto()
+    SERVERS = auto()
+    """`.mcp.json`."""
     MULMOTERMINAL = auto()
     MULMOTERMINAL_GLOBAL = auto()
     IMPORTED = auto()
     """Any other file, once a memory file imports it."""
+    DEAD_LINK = auto()
+    """A link to nowhere, where Claude Code would read a file or a folder."""
     OPTIONS = auto()
     """`.atref.toml`."""
+
+
+_CONFIGS = (Role.SETTINGS, Role.SERVERS, Role.MULMOTERMINAL, Role.MULMOTERMINAL_GLOBAL)
+_TEMPLATES = (Role.COMMAND, Role.SKILL, Role.STRAY_SKILL, Role.SUBAGENT, Role.OUTPUT_STYLE)
 
 
 class FileKind(NamedTuple):
@@ -40,46 +54,57 @@ class FileKind(NamedTuple):
 
     @property
     def is_config(self) -> bool:
-        return self.role in (Role.SETTINGS, Role.MULMOTERMINAL, Role.MULMOTERMINAL_GLOBAL)
+        return self.role in _CONFIGS
 
     @property
     def is_template(self) -> bool:
-        return self.role in (Role.COMMAND, Role.SKILL, Role.SUBAGENT)
+        return self.role in _TEMPLATES
+
+    @property
+    def expands(self) -> bool:
+        """Whether Claude Code acts on the references in such a file."""
+        return self.role not in (Role.STRAY_SKILL, Role.SUBAGENT, Role.OUTPUT_STYLE)
 
     @property
     def is_prompt(self) -> bool:
         return self.is_template or self.role in (Role.DRAFT, Role.PROMPT)
 
 
-MAY_HAVE_A_KIND = re.compile(r"(?i:\.(?:md[cx]?|markdown|md\.txt))$|\.prompt$|\.json$")
-"""A quick test of a base name that lets every file with a place through."""
+SKILL_FILE = "SKILL.md"
+EXEMPT = Exempt(".claude", checkouts="worktrees")
+"""Claude Code reads its own folder whatever git ignores."""
+MAY_HAVE_A_KIND = lazy(r"(?i:\.(?:md[cx]?|markdown|md\.txt))$|\.prompt$|\.json$")
+"""A quick test of a base name that lets every file with a kind through."""
 
+# By the way from `.claude`, as in `commands/git/push.md`.
 _IN_CLAUDE_FOLDER = [
-    (re.compile(r"commands/.+\.md"), Role.COMMAND),
-    (re.compile(r"skills/.+/SKILL\.md"), Role.SKILL),
-    (re.compile(r"agents/.+\.md"), Role.SUBAGENT),
-    (re.compile(r"rules/.+\.md"), Role.RULE),
-    (re.compile(r"settings(\.local)?\.json"), Role.SETTINGS),
-    (re.compile(r"CLAUDE\.md"), Role.MEMORY),
-    (re.compile(r"AGENTS\.md"), Role.AGENTS_MD),
-    (re.compile(r"rules/.+\.(?i:md[cx]?|markdown)"), Role.STRAY_MEMORY),
+    (lazy(r"commands/(?:.+/)?SKILL\.md"), Role.SKILL),
+    (lazy(r"commands/.+\.md"), Role.COMMAND),
+    (lazy(r"agents/.+\.md"), Role.SUBAGENT),
+    (lazy(r"output-styles/.+\.md"), Role.OUTPUT_STYLE),
+    (lazy(r"rules/.+\.md"), Role.RULE),
+    (lazy(r"settings(\.local)?\.json"), Role.SETTINGS),
+    (lazy(r"CLAUDE\.md"), Role.MEMORY),
+    (lazy(r"AGENTS\.md"), Role.AGENTS_MD),
+    (lazy(r"rules/.+\.(?i:md[cx]?|markdown)"), Role.STRAY_MEMORY),
 ]
-_IN_PLUGIN = _IN_CLAUDE_FOLDER[:3]
-_PLUGIN_PART = re.compile(r"/(?=(?:commands|skills|agents)/)")
 _NAMES = {
     "CLAUDE.md": Role.MEMORY,
     "CLAUDE.local.md": Role.MEMORY,
     "AGENTS.md": Role.AGENTS_MD,
+    ".mcp.json": Role.SERVERS,
     **dict.fromkeys(MULMOTERMINAL_KEYS, Role.MULMOTERMINAL),
 }
-_NEAR_NAME = re.compile(r"\.?claude([._-]local)?\.(md|markdown|md\.txt|md\.md)", re.IGNORECASE)
+# As `claude.md` or `CLAUDE-local.md.txt`.
+_NEAR_NAME = lazy(r"\.?claude([._-]local)?\.(md|markdown|md\.txt|md\.md)", re.IGNORECASE)
 
 
 def kind_of(disk: Disk, user: User, path: str) -> FileKind | None:
+    """Going by name and `.claude` folders. `Snapshot.kind_of` knows plugins and settings too."""
     folder, name = os.path.split(path)
     if name.startswith("claude-prompt-") and name.endswith(".md"):
         return FileKind(Role.DRAFT)
-    if kind := _in_claude_folder(user, path) or _in_plugin(disk, path):
+    if kind := _in_claude_folder(disk, user, path):
         return kind
     if name in _NAMES:
         return FileKind(_NAMES[name], None if folder == user.managed_folder else folder)
@@ -87,12 +112,15 @@ def kind_of(disk: Disk, user: User, path: str) -> FileKind | None:
         return FileKind(Role.PROMPT)
     if name == "config.json" and folder == user.mulmoterminal_folder:
         return FileKind(Role.MULMOTERMINAL_GLOBAL)
-    if name == "managed-settings.json" and folder == user.managed_folder:
+    if name.endswith(".json") and (
+        path == os.path.join(user.managed_folder, MANAGED_SETTINGS)
+        or folder == os.path.join(user.managed_folder, MANAGED_PARTS)
+    ):
         return FileKind(Role.SETTINGS)
     return FileKind(Role.STRAY_MEMORY, folder) if _NEAR_NAME.fullmatch(name) else None
 
 
-def _in_claude_folder(user: User, path: str) -> FileKind | None:
+def _in_claude_folder(disk: Disk, user: User, path: str) -> FileKind | None:
     head, marker, below = slashed(path).rpartition("/.claude/")
     owner: str | None = path[: len(head)] or os.sep
     is_users = is_within(path, user.config_folder)
@@ -100,19 +128,26 @@ def _in_claude_folder(user: User, path: str) -> FileKind | None:
         owner, below = None, relative(path, user.config_folder)
     elif not marker:
         return None
-    if role := _role(_IN_CLAUDE_FOLDER, below):
+    role = next((role for pattern, role in _IN_CLAUDE_FOLDER if pattern.fullmatch(below)), None)
+    if below.startswith("skills/"):
+        role = skill_role(disk, path[: -len(below)] + "skills", path)
+    if role:
         return FileKind(role, None if owner == user.managed_folder else owner)
     return FileKind(Role.STRAY_MEMORY, owner) if _NEAR_NAME.fullmatch(below) else None
 
 
-def _in_plugin(disk: Disk, path: str) -> FileKind | None:
-    written = slashed(path)
-    for part in _PLUGIN_PART.finditer(written):
-        root, role = path[: part.start()], _role(_IN_PLUGIN, written[part.end() :])
-        if role and disk.is_folder(os.path.join(root, ".claude-plugin")):
-            return FileKind(role, plugin=root)
-    return None
-
-
-def _role(table: list[tuple[re.Pattern[str], Role]], below: str) -> Role | None:
-    return next((role for pattern, role in table if pattern.fullmatch(below)), None)
+def skill_role(disk: Disk, skills: str, path: str) -> Role | None:
+    """What a file below a folder of skills is. None for a skill's own notes and examples."""
+    *folders, name = relative(path, skills).split("/")
+    if name == SKILL_FILE and len(folders) == 1:
+        return Role.SKILL
+    if not folders:
+        is_about_them = name in _NAMES or name.lower().startswith(("readme", "index", "license"))
+        return Role.STRAY_SKILL if name.endswith(".md") and not is_about_them else None
+    if name.lower() not in ("skill.md", "skills.md", f"{folders[-1].lower()}.md"):
+        return None
+    around = (
+        os.path.join(skills, *folders[:depth], SKILL_FILE) for depth in range(1, len(folders) + 1)
+    )
+    is_a_part = any(other != path and disk.is_file(other) for other in around)
+    return None if is_a_part else Role.STRAY_SKILL

@@ -3,36 +3,16 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator, Sequence
-from enum import Enum, auto
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
 
+from atref.claude.source import Source, Trust
 from atref.files.paths import ancestors
 
 if TYPE_CHECKING:
     from atref.claude.project import Project
 
-
-class Trust(Enum):
-    OWN = auto()
-    """The user or their administrator chose it."""
-    UNVOUCHED = auto()
-    """Anyone may have written it, so its servers start only once they are approved."""
-
-
-class Source(NamedTuple):
-    kind: str
-    """`user`, `project`, `added folder` or `plugin`."""
-    folder: str
-    commands: Sequence[str] = ()
-    """Folders to search, or single files. So are `skills` and `agents`."""
-    skills: Sequence[str] = ()
-    agents: Sequence[str] = ()
-    servers: Sequence[str] = ()
-    """JSON files that declare MCP servers."""
-    namespace: str = ""
-    """What stands before the `:` in the names of its things."""
-    trust: Trust = Trust.UNVOUCHED
+__all__ = ["FINDERS", "Source", "Trust"]
 
 
 def _claude_folder(kind: str, folder: str, trust: Trust = Trust.UNVOUCHED) -> Source:
@@ -47,6 +27,20 @@ def _project_folders(project: Project) -> Iterator[Source]:
             yield _claude_folder("project", os.path.join(folder, ".claude"))
 
 
+def _main_checkout(project: Project) -> Iterator[Source]:
+    """A worktree borrows each of the three folders that it lacks."""
+    main, root = project.main_checkout, project.git_root
+    if main and root and main != root:
+        folder = os.path.join(main, ".claude")
+        commands, skills, agents = (
+            []
+            if project.disk.exists(os.path.join(root, ".claude", name))
+            else [os.path.join(folder, name)]
+            for name in ("commands", "skills", "agents")
+        )
+        yield Source("project", folder, commands, skills, agents)
+
+
 def _added_folders(project: Project) -> Iterator[Source]:
     for folder in project.added_folders:
         if folder.is_flag:
@@ -57,5 +51,17 @@ def _user(project: Project) -> Iterator[Source]:
     yield _claude_folder("user", project.user.config_folder, Trust.OWN)
 
 
-FINDERS: list[Callable[[Project], Iterator[Source]]] = [_project_folders, _added_folders, _user]
+def _plugins(project: Project) -> Iterator[Source]:
+    from atref.claude.enabled_plugins import enabled_plugins
+
+    return enabled_plugins(project)
+
+
+FINDERS: list[Callable[[Project], Iterator[Source]]] = [
+    _project_folders,
+    _main_checkout,
+    _added_folders,
+    _user,
+    _plugins,
+]
 """Of two subagents with one name, that of the earlier source wins."""

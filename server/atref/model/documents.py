@@ -48,6 +48,10 @@ class OptionsDocument(Document):
     """`.atref.toml`."""
 
 
+class DeadLink(Document):
+    """It has no text."""
+
+
 class ConfigDocument(Document):
     def __init__(self, file: ConfigFile, project: Project, kind: FileKind) -> None:
         super().__init__(file.path, file.text, project, kind)
@@ -134,9 +138,11 @@ class MemoryDocument(TextDocument):
 
 
 class PromptDocument(TextDocument):
-    """A prompt, a command, a skill, or a subagent's body (where nothing expands)."""
+    """A prompt, a command, a skill, or a file like them in which nothing expands."""
 
     dialect = MENTIONS
+    unknown_command: str | None = None
+    """The name behind a leading `/`, if nothing answers to it."""
 
     def __init__(
         self,

@@ -31,7 +31,9 @@ class Projects:
         added = [folder for each in sources for folder in each.folders("addDirs", user.home)]
         key = Launch(launch.start, (*launch.add_dirs, *added), tuple(launch.plugin_dirs))
         if key not in self._projects:
-            self._projects[key] = Project(self._disk, user, *key)
+            self._projects[key] = Project(
+                self._disk, user, key.start, key.add_dirs, key.plugin_dirs
+            )
         return self._projects[key]
 
     def of_folder(self, folder: str) -> Project:

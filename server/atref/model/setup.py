@@ -13,6 +13,8 @@ class Launch(NamedTuple):
     start: str
     add_dirs: Sequence[str] = ()
     plugin_dirs: Sequence[str] = ()
+    base: str | None = None
+    """Where mentions start from, once Claude's shell has left the start folder."""
 
 
 class Setup(NamedTuple):

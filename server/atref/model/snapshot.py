@@ -3,13 +3,16 @@
 import os
 
 from atref.claude.config_file import read_json, read_settings
+from atref.claude.dead_links import dead_link_kind
 from atref.claude.file_kinds import FileKind, Role, kind_of
 from atref.claude.memory_files import Candidate, Origin, project_candidates
+from atref.claude.plugin_files import PluginFiles
 from atref.claude.project import Project
 from atref.files.disk import Disk
 from atref.files.paths import ancestors, is_within
 from atref.model.documents import (
     ConfigDocument,
+    DeadLink,
     Document,
     MemoryDocument,
     OptionsDocument,
@@ -20,6 +23,9 @@ from atref.model.options import OPTIONS_FILE
 from atref.model.projects import Projects
 from atref.model.setup import Setup
 
+# A plugin knows better what such a file is.
+_LOOSE_ROLES = (Role.STRAY_MEMORY, Role.STRAY_SKILL, Role.PROMPT, Role.SERVERS)
+
 
 class Snapshot:
     """All answers come from one look at the disk. Make a new one after any change."""
@@ -28,29 +34,47 @@ class Snapshot:
         self.setup = setup
         self.disk = disk or Disk()
         self.projects = Projects(setup, self.disk)
+        self.plugin_files = PluginFiles(self.disk, setup.plugin_dirs, setup.folders)
         self._nested: dict[tuple[Project, str], Memory] = {}
+
+    def kind_of(self, path: str) -> FileKind | None:
+        disk, user = self.disk, self.setup.user
+        if os.path.basename(path) == OPTIONS_FILE:
+            return FileKind(Role.OPTIONS)
+        kind = kind_of(disk, user, path)
+        if not kind or kind.role in _LOOSE_ROLES:
+            kind = self.plugin_files.kind_of(path) or kind
+        if not kind and any(each.lists("prompts", path) for each in self.projects.options(path)):
+            kind = FileKind(Role.PROMPT)
+        return kind
 
     def document(self, path: str) -> Document | None:
         """None for a file that Claude Code gives no meaning."""
-        disk = self.disk
-        if os.path.basename(path) == OPTIONS_FILE and (text := disk.text(path)) is not None:
-            return OptionsDocument(path, text, self.projects.of_file(path), FileKind(Role.OPTIONS))
-        kind = kind_of(disk, self.setup.user, path)
-        if not kind and any(each.lists("prompts", path) for each in self.projects.options(path)):
-            kind = FileKind(Role.PROMPT)
+        disk, kind = self.disk, self.kind_of(path)
+        if dead := dead_link_kind(disk, self.setup.user, path, kind):
+            return DeadLink(path, "", self.projects.of_file(path, dead), dead)
         if not disk.is_file(path):
             return None
+        if kind and kind.role is Role.OPTIONS:
+            return OptionsDocument(path, disk.text(path) or "", self.projects.of_file(path), kind)
         project = self.projects.of_file(path, kind)
         if kind and kind.is_config:
             file = (read_settings if kind.role is Role.SETTINGS else read_json)(disk, path)
             return file and ConfigDocument(file, project, kind)
+        if kind and kind.role in (Role.STRAY_SKILL, Role.OUTPUT_STYLE):
+            # Nothing comes of such a file's text, unless memory imports it.
+            imported = self._memory_document(path, project, None)
+            return imported or self.prompt(path, disk.text(path) or "", project, kind)
         if kind and kind.is_prompt:
             return self.prompt(path, disk.text(path) or "", project, kind)
         return self._memory_document(path, project, kind)
 
     def prompt(self, path: str, text: str, project: Project, kind: FileKind) -> PromptDocument:
         may_connect = self.setup.open_files is None or path in self.setup.open_files
-        return PromptDocument(path, text, project, kind, self.setup.servers, may_connect)
+        prompt = PromptDocument(path, text, project, kind, self.setup.servers, may_connect)
+        if (launch := self.setup.launches.get(path)) and launch.base:
+            prompt.base = launch.base
+        return prompt
 
     def _memory_document(
         self, path: str, project: Project, kind: FileKind | None

@@ -3,24 +3,42 @@
 import os
 from collections.abc import Iterable, Iterator
 
-from atref.claude.file_kinds import MAY_HAVE_A_KIND, FileKind, Role, kind_of
+from atref.claude.dead_links import dead_folder_links
+from atref.claude.file_kinds import EXEMPT, MAY_HAVE_A_KIND, FileKind, Role, kind_of
 from atref.claude.memory_files import markdown_files
+from atref.claude.plugins import PLUGIN_FOLDER
 from atref.files.paths import is_within, slashed
-from atref.files.walk import find_files
+from atref.files.walk import Walk
 from atref.model.documents import Document, MemoryDocument
 from atref.model.options import OPTIONS_FILE
 from atref.model.snapshot import Snapshot
 
 
-def discover(snapshot: Snapshot, folder: str) -> list[str]:
-    """The files below a folder that may be documents in their own right."""
-    has_globs = any(
-        each.strings("prompts") for each in snapshot.projects.options(os.path.join(folder, "-"))
+def discover(snapshot: Snapshot, folder: str, walk: Walk | None = None) -> list[str]:
+    """The files below a folder that may be documents in their own right.
+
+    Afterwards a given `walk` tells which folders could not be read.
+    """
+    sources = snapshot.projects.options(os.path.join(folder, "-"))
+    wanted = bool if any(each.strings("prompts") for each in sources) else _is_wanted
+    found = list((walk or Walk(snapshot.disk, EXEMPT)).find_files(folder, wanted))
+    # Looking for a plugin above every file would cost more than the walk.
+    marker = f"{os.sep}{PLUGIN_FOLDER}{os.sep}"
+    tops = {path.partition(marker)[0] for path in found if marker in path}
+    tops |= {folder} if snapshot.plugin_files.is_below_one(folder) else set()
+    prefixes = tuple(os.path.join(top, "") for top in (*tops, *snapshot.setup.plugin_dirs))
+    documents = (
+        path
+        for path in found
+        if not _is_in_worktree(folder, path)
+        and (
+            snapshot.kind_of(path)
+            if wanted is bool or path.startswith(prefixes) or path.endswith(OPTIONS_FILE)
+            else kind_of(snapshot.disk, snapshot.setup.user, path)
+        )
     )
-    wanted = bool if has_globs else _is_wanted
-    return sorted(
-        path for path in find_files(folder, wanted) if may_be_document(snapshot, folder, path)
-    )
+    dead = dead_folder_links(snapshot.disk, os.path.join(folder, EXEMPT.name))
+    return sorted({*documents, *dead})
 
 
 def _is_wanted(name: str) -> object:
@@ -28,18 +46,12 @@ def _is_wanted(name: str) -> object:
 
 
 def may_be_document(snapshot: Snapshot, folder: str, path: str) -> bool:
-    below = slashed(path[len(folder) :])
-    # Claude Code's worktrees are whole copies of the project, each with its own start folder.
-    if "/.claude/worktrees/" in below:
-        return False
-    return (
-        below.endswith(f"/{OPTIONS_FILE}")
-        or kind_of(snapshot.disk, snapshot.setup.user, path) is not None
-        or any(
-            each.lists("prompts", path)
-            for each in snapshot.projects.options(os.path.join(folder, "-"))
-        )
-    )
+    return not _is_in_worktree(folder, path) and snapshot.kind_of(path) is not None
+
+
+def _is_in_worktree(folder: str, path: str) -> bool:
+    """Claude Code's worktrees are whole copies of the project, each with its own start folder."""
+    return "/.claude/worktrees/" in slashed(path[len(folder) :])
 
 
 def survey(snapshot: Snapshot, folder: str, found: Iterable[str]) -> Iterator[Document]:
@@ -55,8 +67,9 @@ def personal_documents(snapshot: Snapshot, folder: str) -> Iterator[Document]:
     launch = snapshot.projects.launch(snapshot.projects.of_folder(folder))
     paths = [file.path for file in launch.files.values() if file.root.origin.is_personal]
     paths += [os.path.join(user.config_folder, name) for name in disk.names(user.config_folder)]
-    for name in ("rules", "commands", "skills", "agents"):
+    for name in ("rules", "commands", "skills", "agents", "output-styles"):
         paths += markdown_files(disk, os.path.join(user.config_folder, name))
+    paths += dead_folder_links(disk, user.config_folder)
     paths.append(os.path.join(user.mulmoterminal_folder, "config.json"))
     return _with_imports(snapshot, paths, folder)
 
@@ -77,7 +90,7 @@ def _with_imports(snapshot: Snapshot, paths: list[str], folder: str) -> Iterator
                 seen.add(file.real)
                 # A link has no lines of its own to point at or to mend.
                 shown = file.real if is_within(file.real, folder) else file.path
-                kind = kind_of(disk, snapshot.setup.user, file.path)
+                kind = snapshot.kind_of(file.path)
                 own = snapshot.document(shown) if kind and file is not document.file else None
                 if own and (not isinstance(own, MemoryDocument) or own.is_read):
                     yield own

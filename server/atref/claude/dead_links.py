@@ -1,0 +1,34 @@
+"""Links to nowhere, in the places that Claude Code reads."""
+
+import os
+from collections.abc import Iterator
+
+from atref.claude.file_kinds import SKILL_FILE, FileKind, Role, kind_of
+from atref.claude.user import User
+from atref.files.disk import Disk
+
+_FOLDERS = ("rules", "commands", "skills", "agents")
+_UNREAD_ANYWAY = (Role.STRAY_MEMORY, Role.STRAY_SKILL, Role.OPTIONS)
+
+
+def dead_link_kind(disk: Disk, user: User, path: str, kind: FileKind | None) -> FileKind | None:
+    """`kind` is what the path's name says. A link with none may stand for a whole folder."""
+    if not _is_dead(disk, path) or (kind and kind.role in _UNREAD_ANYWAY):
+        return None
+    inside = (os.path.join(path, name) for name in (SKILL_FILE, "settings.json"))
+    is_folder = not os.path.splitext(path)[1]
+    kinds = [kind, *(kind_of(disk, user, each) for each in inside if is_folder)]
+    meant = next((each for each in kinds if each), None)
+    return meant and meant._replace(role=Role.DEAD_LINK)
+
+
+def dead_folder_links(disk: Disk, claude_folder: str) -> Iterator[str]:
+    """A walk by file name would not find these."""
+    folders = [os.path.join(claude_folder, name) for name in _FOLDERS]
+    inner = [os.path.join(folder, name) for folder in folders for name in disk.names(folder)]
+    return (path for path in (claude_folder, *folders, *inner) if _is_dead(disk, path))
+
+
+def _is_dead(disk: Disk, path: str) -> bool:
+    folder, name = os.path.split(path)
+    return not disk.exists(path) and not disk.entry(path).is_hidden and name in disk.names(folder)

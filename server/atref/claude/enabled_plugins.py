@@ -1,0 +1,126 @@
+"""The plugins that Claude Code runs in a project."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+from atref.claude.config_file import read_settings
+from atref.claude.plugins import MANIFEST, Plugin, marketplace, plugins_in, read_plugin
+from atref.claude.settings import LOCAL_SETTINGS, SHARED_SETTINGS
+from atref.claude.source import Source, Trust
+from atref.claude.state import as_object
+from atref.files.git import git_root, main_checkout
+from atref.syntax import json_tree
+
+if TYPE_CHECKING:
+    from atref.claude.project import Project
+
+
+def enabled_plugins(project: Project) -> Iterator[Source]:
+    """Of two with one name, `--plugin-dir` beats an installed one."""
+    switches, names = _switches(project), set[str]()
+    for plugin in (
+        *_switchable(project, _flagged_folders(project), "inline", switches),
+        *(each for key, is_on in switches.items() if is_on for each in _installed(project, key)),
+        *_switchable(project, _among_skills(project), "skills-dir", switches),
+    ):
+        if plugin.loads and plugin.source.namespace not in names:
+            names.add(plugin.source.namespace)
+            yield plugin.source
+
+
+def _switches(project: Project) -> dict[str, bool]:
+    """`enabledPlugins`, by `name@marketplace`. Those of `--add-dir` folders are the weakest."""
+    switches: dict[str, bool] = {}
+    for folder in (each.path for each in project.added_folders if each.is_flag):
+        for name in (SHARED_SETTINGS, LOCAL_SETTINGS):
+            file = read_settings(project.disk, os.path.join(folder, name))
+            values = as_object(json_tree.load(file.text)) if file and not file.faults else {}
+            switches |= {k: v is True for k, v in as_object(values.get("enabledPlugins")).items()}
+    members = project.settings.members("enabledPlugins")
+    return switches | {key: setting.word == "true" for key, setting in members.items()}
+
+
+def _switchable(
+    project: Project, folders: Iterator[str], origin: str, switches: Mapping[str, bool]
+) -> Iterator[Plugin]:
+    """Plugins from no marketplace are on until they are switched off."""
+    plugins = (read_plugin(project.disk, folder) for folder in folders)
+    return (each for each in plugins if switches.get(f"{each.source.namespace}@{origin}", True))
+
+
+def _flagged_folders(project: Project) -> Iterator[str]:
+    """A `--plugin-dir` may also be a folder of plugins."""
+    for folder in project.plugin_dirs:
+        parts = (MANIFEST, "commands", "skills", "agents", "SKILL.md")
+        is_plugin = any(project.disk.exists(os.path.join(folder, part)) for part in parts)
+        yield from [folder] if is_plugin else plugins_in(project.disk, folder) or [folder]
+
+
+def _among_skills(project: Project) -> Iterator[str]:
+    yield from plugins_in(project.disk, os.path.join(project.user.config_folder, "skills"))
+    own = plugins_in(project.disk, os.path.join(project.start, ".claude", "skills"))
+    if own and project.state.is_trusted:
+        yield from own
+
+
+def _installed(project: Project, key: str) -> Iterator[Plugin]:
+    name, _, market = key.rpartition("@")
+    folder, is_live, is_vouched = _marketplace(project, market)
+    listed = marketplace(project.disk, folder).get(name) if folder else None
+    root = listed and ((is_live and listed.folder) or _install_path(project, key))
+    if not root or not project.disk.is_folder(root):
+        return
+    plugin = read_plugin(project.disk, root, listed)
+    switches = project.settings.values("enabledPlugins", key)
+    if is_vouched and any(s.word == "true" and not s.level.is_repositorys for s in switches):
+        plugin = plugin._replace(source=plugin.source._replace(trust=Trust.OWN))
+    yield plugin
+
+
+def _marketplace(project: Project, name: str) -> tuple[str | None, bool, bool]:
+    """Its folder, whether plugins run from there and not from a copy, and if the user chose it."""
+    match _record(project, "known_marketplaces.json").get(name):
+        case {"installLocation": str(folder), "source": {"source": str(kind)}}:
+            folder = os.path.normpath(folder)
+            if kind == "file":
+                folder = (
+                    os.path.dirname(os.path.dirname(folder)) if folder.endswith(".json") else folder
+                )
+            return folder, kind in ("directory", "file"), True
+    for setting in project.settings.values("extraKnownMarketplaces", name, "source"):
+        form, path = setting.node.get("source"), setting.node.get("path")
+        is_own = not setting.level.is_repositorys
+        if form and path and form.text == "directory" and (is_own or project.state.is_trusted):
+            return project.locate(path.text), True, is_own
+    return None, False, False
+
+
+def _install_path(project: Project, key: str) -> str | None:
+    installs = as_object(_record(project, "installed_plugins.json").get("plugins")).get(key)
+    for install in installs if isinstance(installs, list) else [installs]:
+        match install:
+            case {"scope": "project" | "local", "projectPath": str(at)} if not _is_here(
+                project, at
+            ):
+                continue
+            case {"installPath": str(path)}:
+                return os.path.normpath(path)
+    return None
+
+
+def _is_here(project: Project, folder: str) -> bool:
+    """All folders and worktrees of one repository share what is installed for it."""
+    disk = project.disk
+    real = disk.real(os.path.normpath(folder))
+    root = git_root(disk, real)
+    return real == project.start or bool(
+        root and main_checkout(disk, root) == project.main_checkout
+    )
+
+
+def _record(project: Project, name: str) -> Mapping[str, Any]:
+    path = os.path.join(project.user.config_folder, "plugins", name)
+    return as_object(json_tree.load(project.disk.saved_text(path) or "{}"))

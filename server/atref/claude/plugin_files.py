@@ -1,0 +1,101 @@
+"""The plugin that a file is part of, as its author sees it."""
+
+import os
+from collections.abc import Collection, Iterator, Sequence
+
+from atref.claude.file_kinds import SKILL_FILE, FileKind, Role, skill_role
+from atref.claude.plugins import (
+    MANIFEST,
+    PLUGIN_FOLDER,
+    is_skill,
+    marketplace,
+    read_plugin,
+)
+from atref.claude.source import Source
+from atref.files.disk import Disk
+from atref.files.paths import ancestors, is_within
+
+
+class PluginFiles:
+    def __init__(self, disk: Disk, named: Collection[str], opened: Collection[str]) -> None:
+        """A `named` folder is a plugin. An `opened` one is if it is laid out as one."""
+        self._disk = disk
+        self._named = named
+        self._opened = opened
+        self._declared: dict[str, dict[str, list[Source]]] = {}
+
+    def kind_of(self, path: str) -> FileKind | None:
+        folders = list(ancestors(os.path.dirname(path)))
+        tops = [declared for folder in folders if (declared := self._declared_in(folder))]
+        for root in folders if tops else ():
+            plugins = [plugin for declared in tops for plugin in declared.get(root, ())]
+            if plugins and (role := self._role(plugins, path)):
+                return FileKind(role, plugin=root)
+        guessed = (root for root in folders if root in self._opened and self.looks_like_one(root))
+        for root in guessed:
+            role = self._role([read_plugin(self._disk, root).source], path)
+            # Other tools have such folders too, and read more shapes of skill.
+            if role and role is not Role.STRAY_SKILL:
+                return FileKind(role, plugin=root)
+        return None
+
+    def is_below_one(self, folder: str) -> bool:
+        """Whether a plugin or a marketplace is at a folder or above it."""
+        return any(
+            self._declared_in(up) or (up in self._opened and self.looks_like_one(up))
+            for up in ancestors(folder)
+        )
+
+    def looks_like_one(self, folder: str) -> bool:
+        disk, skills = self._disk, os.path.join(folder, "skills")
+        # `.claude`, `.codex` and their like have skills too.
+        return not os.path.basename(folder).startswith(".") and (
+            is_skill(disk, folder)
+            or disk.is_file(os.path.join(folder, "hooks", "hooks.json"))
+            or any(is_skill(disk, os.path.join(skills, name)) for name in disk.names(skills))
+        )
+
+    def _declared_in(self, folder: str) -> dict[str, list[Source]]:
+        """The plugins of a folder's manifest and marketplace, by their roots."""
+        if folder not in self._declared:
+            found = self._declared[folder] = {}
+            for plugin in self._read(folder):
+                found.setdefault(plugin.folder, []).append(plugin)
+        return self._declared[folder]
+
+    def _read(self, folder: str) -> Iterator[Source]:
+        disk, is_named = self._disk, folder in self._named
+        if not is_named and not disk.is_folder(os.path.join(folder, PLUGIN_FOLDER)):
+            return
+        listed = marketplace(disk, folder).values()
+        yield from (read_plugin(disk, each.folder, each).source for each in listed if each.folder)
+        if is_named or not listed or disk.exists(os.path.join(folder, MANIFEST)):
+            yield read_plugin(disk, folder).source
+
+    def _role(self, plugins: list[Source], path: str) -> Role | None:
+        roles = [role for plugin in plugins if (role := self._role_in(plugin, path))]
+        return min(roles, key=lambda role: role is Role.STRAY_SKILL, default=None)
+
+    def _role_in(self, plugin: Source, path: str) -> Role | None:
+        folder, name = os.path.split(path)
+        if name == SKILL_FILE and folder in plugin.skills:
+            return Role.SKILL
+        if path in plugin.servers and name != os.path.basename(MANIFEST):
+            return Role.SERVERS
+        if not name.lower().endswith(".md"):
+            return None
+        # What a manifest leaves out of the usual folders is still its author's to keep right.
+        usual = [os.path.join(plugin.folder, each) for each in ("commands", "agents", "skills")]
+        if _holding([*plugin.commands, usual[0]], path) or path in plugin.named_commands.values():
+            return Role.COMMAND
+        if _holding([*plugin.agents, usual[1]], path):
+            return Role.SUBAGENT
+        if _holding(plugin.output_styles, path):
+            return Role.OUTPUT_STYLE
+        skills = [each for each in (*plugin.skills, usual[2]) if not is_skill(self._disk, each)]
+        top = _holding(skills, path)
+        return skill_role(self._disk, top, path) if top else None
+
+
+def _holding(folders: Sequence[str], path: str) -> str | None:
+    return max((each for each in folders if is_within(path, each)), key=len, default=None)
