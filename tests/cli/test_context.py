@@ -1,4 +1,8 @@
 import json
+import subprocess
+import sys
+
+import pytest
 
 from workspaces import write
 
@@ -17,17 +21,16 @@ def test_draws_the_tree(project, atref):
     assert atref("context", "--prompt", "/fix src/a.py#L1-2").out.splitlines()[1:] == [
         "",
         "At launch  ~106 tokens",
-        "├─ CLAUDE.md  ~6 tokens  (project)",
-        "│  ├─ docs/a.md  ~100 tokens",
-        "│  └─ ✗ @style.mdc  Claude Code does not import `.mdc` files."
+        "└─ CLAUDE.md  ~106 tokens, 6 of them its own  (project)",
+        "   ├─ docs/a.md  ~100 tokens",
+        "   └─ ✗ @style.mdc  Claude Code does not import `.mdc` files."
         " A `.md` link to it would load.",
-        "└─ .claude/rules/py.md  ~1 token  (waits for src)",
         "",
         "From the prompt  ~1 token",
         "└─ src/a.py  ~1 token  (lines 1–2)",
         "",
         "Along with its files  ~1 token",
-        "└─ .claude/rules/py.md  ~1 token  (project)",
+        "└─ .claude/rules/py.md  ~1 token  (matches src/**)",
         "",
         "About 108 tokens in all; 1 reference skipped.",
     ]
@@ -54,3 +57,72 @@ def test_says_when_a_file_has_too_many_references_to_follow(project, atref):
 def test_refuses_a_prompt_file_that_is_not_text(project, atref):
     write(project, {"a.prompt": "@a.md".encode("utf-16")})
     assert atref("context", "--prompt-file", "a.prompt").status == 2
+
+
+def test_a_file_brings_its_rules_and_folders_and_the_rest_waits(project, atref):
+    waiting = '---\npaths: ["web/**"]\n---\nA longer rule'
+    write(project, {**FILES, "CLAUDE.md": "root", ".claude/rules/web.md": waiting})
+    write(project, {"src/CLAUDE.md": "@style.md", "src/style.md": "x" * 40})
+    assert atref("context", "src/a.py", "docs/a.md", "gone.py", "docs").out.splitlines()[5:] == [
+        "With src/a.py  ~14 tokens",
+        "├─ .claude/rules/py.md  ~1 token  (matches src/**)",
+        "└─ src/CLAUDE.md  ~13 tokens, 3 of them its own  (memory of src/)",
+        "   └─ src/style.md  ~10 tokens",
+        "",
+        "With docs/a.md  ~0 tokens",
+        "└─ nothing: no further memory or rule applies",
+        "",
+        "With gone.py  ~0 tokens",
+        "└─ nothing: nothing is at `gone.py`.",
+        "",
+        "With docs  ~0 tokens",
+        "└─ nothing: a folder brings no memory; name a file in it",
+        "",
+        "Waiting for a matching file  ~4 tokens",
+        "└─ .claude/rules/web.md  ~4 tokens  (waits for web/**)",
+        "",
+        "About 15 tokens in all; 0 references skipped.",
+    ]
+    context = json.loads(atref("context", "src/a.py", "--format", "json").out)
+    assert context["files"] == []
+    assert [each.get("pattern") for each in context["memory"]] == [None, "src/**", None, None]
+    assert [(each["path"], each["patterns"]) for each in context["waiting"]] == [
+        (str(project / ".claude/rules/web.md"), ["web/**"])
+    ]
+
+
+def test_a_file_that_loads_by_itself_is_not_also_skipped(project, atref):
+    write(project, {"CLAUDE.md": "@.claude/rules/a.md @b.md", ".claude/rules/a.md": "a"})
+    write(project, {"b.md": "b", "web/": ""})
+    context = json.loads(atref("context", "--start-dir", "web", "--format", "json").out)
+    assert str(project / ".claude/rules/a.md") in [each["path"] for each in context["memory"]]
+    assert [each["reference"] for each in context["skipped"]] == ["@b.md"]
+
+
+def test_an_unknown_command_is_reported(project, atref):
+    write(project, FILES)
+    assert "✗ /fixx  no command or skill is named `fixx`. Did you mean `/fix`?" in (
+        atref("context", "--prompt", "/fixx now").out
+    )
+    assert "✗ /" not in atref("context", "--prompt", "/compact").out
+
+
+@pytest.mark.parametrize("file", ["-", "/dev/stdin"])
+def test_takes_a_prompt_from_a_pipe(project, file):
+    write(project, {"設計.md": "text"})
+    command = [sys.executable, "-m", "atref", "context", "--prompt-file", file]
+    run = subprocess.run(command, cwd=project, input="@設計.md".encode(), capture_output=True)
+    assert "└─ 設計.md  ~1 token" in run.stdout.decode()
+
+
+def test_a_closed_output_gets_one_line(project):
+    command = ["sh", "-c", '"$0" -m atref check >&-', sys.executable]
+    run = subprocess.run(command, cwd=project, capture_output=True, text=True)
+    assert (run.returncode, run.stderr) == (2, "atref: Standard output is closed.\n")
+
+
+def test_a_fault_is_exit_code_2(atref, monkeypatch):
+    monkeypatch.setattr("atref.cli.context.context_tree", lambda *_: 1 / 0)
+    run = atref("context")
+    assert (run.status, run.err.count("\n")) == (2, 1)
+    assert "A fault in atref: ZeroDivisionError" in run.err

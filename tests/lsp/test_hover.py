@@ -69,3 +69,10 @@ def test_a_config_entry_shows_its_folder(project, tmp_path, editor):
     assert "shared" not in editor.hover(path, '{"addDirs": [".‸."]}')
     write(project, {".mulmoterminal.local.json": {"addDirs": []}})
     assert "`.mulmoterminal.local.json` wins" in editor.hover(path, '{"addDirs": ["../sh‸ared"]}')
+
+
+def test_a_listing_is_sorted_and_a_range_has_its_own_size(project, editor):
+    names = [f"{letter}.py" for letter in "aBcDeFgHij"]
+    write(project, {f"src/{name}": "1234\n" * 1000 for name in reversed(names)})
+    assert "\n".join(names) in editor.hover(project / "a.prompt.md", "@sr‸c/")
+    assert "lines 2–3 · 9 bytes" in editor.hover(project / "a.prompt.md", "@src/a‸.py#L2-3")

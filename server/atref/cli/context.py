@@ -1,6 +1,5 @@
 """`atref context`."""
 
-import os
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
@@ -8,38 +7,44 @@ from typing import Any
 
 from atref.claude.agents import Agent
 from atref.cli.machine_formats import dump
-from atref.cli.surroundings import add_launch_flags, locate, setup_from
+from atref.cli.question import Question
+from atref.cli.surroundings import add_launch_flags, setup_from
 from atref.cli.terminal import CannotRun, styled
 from atref.features.context_tree import Node, context_tree, skipped_nodes
-from atref.files.disk import MAX_READ
-from atref.model.context import Context, context_of, expand_prompt, tokens_of
+from atref.model.context import Context, tokens_of
 from atref.model.documents import PromptDocument
+from atref.model.memory import MemoryFile
 from atref.model.outcome import Loaded, LoadedResource
 from atref.model.snapshot import Snapshot
 from atref.syntax.quoting import counted, visible
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--format", choices=["text", "json"], default="text")
+    add = parser.add_argument
+    add("paths", nargs="*", metavar="PATH", help="add what loads once Claude has read these files")
+    add("--format", choices=["text", "json", "markdown"], default="text")
+    add("--since", metavar="REF", help="show only what has changed since this git revision")
     prompt = parser.add_mutually_exclusive_group()
     prompt.add_argument("--prompt", metavar="TEXT", help="add this prompt, or /command")
-    prompt.add_argument("--prompt-file", metavar="FILE", help="add the prompt in this file")
+    prompt.add_argument(
+        "--prompt-file",
+        metavar="FILE",
+        help="add the prompt in this file, or on standard input for -",
+    )
     add_launch_flags(parser)
 
 
 def run(arguments: Namespace) -> int:
+    if arguments.since is not None:
+        from atref.cli import context_changes
+
+        return context_changes.run(arguments)
+    if arguments.format == "markdown":
+        raise CannotRun("--format markdown goes with --since.")
     with setup_from(arguments) as setup:
         snapshot = Snapshot(setup)
-        project = snapshot.projects.of_folder(setup.folders[0])
-        path, text = os.path.join(project.start, "<prompt>"), arguments.prompt
-        if arguments.prompt_file is not None:
-            path = locate(arguments.prompt_file)
-            text = snapshot.disk.text(path)
-            if text is None or "\0" in text or snapshot.disk.entry(path).size > MAX_READ:
-                limit = f"{MAX_READ >> 20} MiB"
-                raise CannotRun(f"{arguments.prompt_file}: not UTF-8 text of up to {limit}.")
-        prompt = None if text is None else expand_prompt(snapshot, project, path, text)
-        context = context_of(snapshot, project, prompt)
+        context = Question(arguments).context_in(snapshot)
+        project = context.launch.project
         tree = context_tree(snapshot, context)
         if arguments.format == "json":
             sys.stdout.write(dump(_as_json(context, tree)))
@@ -51,8 +56,9 @@ def run(arguments: Namespace) -> int:
 def _as_text(start: str, tree: list[Node]) -> Iterator[str]:
     yield f"Start folder: {visible(start)}"
     for group in tree:
-        yield f"\n{styled(group.label, 'bold')}{_cost(group)}"
-        yield from _branches(group.children, "") if group.children else ["└─ nothing"]
+        yield f"\n{styled(visible(group.label), 'bold')}{_cost(group)}"
+        nothing = f"└─ nothing: {visible(group.description)}" if group.description else "└─ nothing"
+        yield from _branches(group.children, "") if group.children else [nothing]
     total = counted(sum(group.tokens or 0 for group in tree), "token")
     yield f"\nAbout {total} in all; {counted(len(skipped_nodes(tree)), 'reference')} skipped."
 
@@ -64,26 +70,40 @@ def _branches(nodes: Sequence[Node], margin: str) -> Iterator[str]:
         if node.state == "skipped":
             text = f"{styled(f'✗ {label}', 'error')}  {note}"
         else:
-            text = label + _cost(node) + styled(f"  ({note})" * bool(note), "dim")
+            text = label + _cost(node) + styled(f"  ({note})" if note else "", "dim")
         yield f"{margin}{'└─' if is_last else '├─'} {text}"
         yield from _branches(node.children, margin + ("   " if is_last else "│  "))
 
 
 def _cost(node: Node) -> str:
-    return "" if node.tokens is None else styled(f"  ~{counted(node.tokens, 'token')}", "info")
+    if node.total is None:
+        return ""
+    if node.state == "group" or node.total == node.tokens:
+        return styled(f"  ~{counted(node.total, 'token')}", "info")
+    return styled(f"  ~{counted(node.total, 'token')}, {node.tokens:,} of them its own", "info")
+
+
+def _memory_entry(file: MemoryFile) -> dict[str, Any]:
+    return {
+        "path": file.path,
+        "origin": file.root.origin.value,
+        "imported_by": file.parent and file.parent.path,
+        "tokens": file.parsed.tokens_as_memory,
+    }
 
 
 def _as_json(context: Context, tree: list[Node]) -> dict[str, Any]:
     project = context.launch.project
     lists: dict[str, list[dict[str, Any]]] = {
         "memory": [
-            {
-                "path": file.path,
-                "origin": file.root.origin.value,
-                "imported_by": file.parent and file.parent.path,
-                "tokens": file.parsed.tokens_as_memory,
-            }
-            for file in [*context.launch.unconditional(), *context.nested]
+            *map(_memory_entry, context.launch.unconditional()),
+            *(
+                _memory_entry(each.file) | {"loaded_for": each.path, "pattern": each.pattern}
+                for each in context.arrivals
+            ),
+        ],
+        "waiting": [
+            _memory_entry(file) | {"patterns": list(file.patterns)} for file in context.waiting
         ],
         "files": [],
         "directories": [],

@@ -1,144 +1,119 @@
-"""What loads and what is skipped, as a tree for the terminal and the editor."""
+"""What loads, waits or is skipped, as a tree for the terminal and the editor."""
 
-from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Iterator, Sequence
 
-from atref.claude.agents import Agent
 from atref.claude.file_kinds import FileKind, Role
-from atref.claude.sessions import RunningSession
-from atref.model.context import Context, memory_tokens, tokens_of
-from atref.model.documents import MemoryDocument, PromptDocument, TextDocument
+from atref.features.context_node import Node, State, failures, in_text_order, skipped_nodes
+from atref.features.prompt_nodes import prompt_nodes
+from atref.model.arrivals import Arrival
+from atref.model.context import Context, memory_tokens
+from atref.model.documents import MemoryDocument
 from atref.model.explain import explain
 from atref.model.memory import MemoryFile
-from atref.model.outcome import Link, Loaded, LoadedResource, Reason, Unlisted
+from atref.model.outcome import Reason, Skipped
 from atref.model.snapshot import Snapshot
-from atref.rules.finding import Effect
-from atref.rules.references import reference_findings
-from atref.rules.targets import RULE_OF
-from atref.syntax.lines import LineIndex
+from atref.rules.catalog import rule_for
 
-State = Literal["group", "loaded", "waiting", "skipped"]
-
-
-class Node(NamedTuple):
-    label: str
-    state: State
-    description: str = ""
-    tokens: int | None = None
-    path: str | None = None
-    line: int | None = None
-    children: Sequence["Node"] = ()
-    rule: str | None = None
-    """What a skipped reference is reported as."""
+__all__ = ["Node", "context_tree", "skipped_nodes"]
 
 
 def context_tree(snapshot: Snapshot, context: Context) -> list[Node]:
-    launch, project = context.launch, context.launch.project
-    roots = [file for file in launch.files.values() if not file.parent]
-    at_launch = [_memory_node(snapshot, context, file) for file in roots]
-    at_launch += [
-        Node(project.shorten(path), "skipped", explain(why, project), path=path, rule=rule.name)
-        for path, why in launch.refused.items()
-        if why.reason is not Reason.EMPTY and (rule := RULE_OF[why.reason])
-    ]
-    folders = [
-        Node(project.shorten(folder.path), "waiting", f"{folder.source}, once trusted")
-        if folder.awaits_trust
-        else Node(project.shorten(folder.path), "loaded", folder.source)
-        for folder in project.added_folders
-    ]
-    groups = [_group("At launch", at_launch, memory_tokens(launch.unconditional()))]
-    if context.prompt:
-        mentioned = list(_prompt_nodes(context.prompt))
-        groups.append(_group("From the prompt", mentioned, sum(n.tokens or 0 for n in mentioned)))
-    if context.nested:
-        tops = [file for file in context.nested if file.parent not in context.nested]
-        brought = [_memory_node(snapshot, context, file, is_brought=True) for file in tops]
-        groups.append(_group("Along with its files", brought, memory_tokens(context.nested)))
-    return groups + ([_group("Added folders", folders, None)] if folders else [])
+    """Groups, of which the first is what loads at launch. A memory file stands in only one."""
+    return list(_Tree(snapshot, context).groups())
 
 
-def skipped_nodes(nodes: Sequence[Node]) -> list[Node]:
-    """Each once, although a rule can stand under two groups."""
-    below = [each for node in nodes for each in skipped_nodes(node.children)]
-    return list(dict.fromkeys([*(node for node in nodes if node.state == "skipped"), *below]))
+class _Tree:
+    def __init__(self, snapshot: Snapshot, context: Context) -> None:
+        self._snapshot = snapshot
+        self._context = context
+        self._project = context.launch.project
+        self._loaded = {file.real for file in context.memory}
 
+    def groups(self) -> Iterator[Node]:
+        context, shorten = self._context, self._project.shorten
+        files = context.launch.unconditional()
+        rows = [*self._branches(files, "loaded", self._origin), *self._refused()]
+        yield Node("At launch", "group", tokens=memory_tokens(files), children=rows)
+        if context.prompt:
+            rows = prompt_nodes(context.prompt)
+            tokens = sum(row.tokens or 0 for row in rows)
+            yield Node("From the prompt", "group", tokens=tokens, children=rows)
+        if brought := [each for each in context.arrivals if each.path not in context.reads]:
+            yield self._arrived("Along with its files", brought)
+        for path in context.reads:
+            brought = [each for each in context.arrivals if each.path == path]
+            group = self._arrived(f"With {shorten(path)}", brought)
+            yield group if brought else group._replace(description=self._why_nothing(path))
+        if context.waiting:
+            rows = self._branches(context.waiting, "waiting", _awaited)
+            yield Node("Waiting for a matching file", "group", children=rows)
+        if self._project.added_folders:
+            rows = [
+                Node(shorten(folder.path), "waiting", f"{folder.source}, once trusted")
+                if folder.awaits_trust
+                else Node(shorten(folder.path), "loaded", folder.source)
+                for folder in self._project.added_folders
+            ]
+            yield Node("Added folders", "group", children=rows)
 
-def _group(label: str, children: list[Node], tokens: int | None) -> Node:
-    return Node(label, "group", tokens=tokens, children=children)
+    def _arrived(self, label: str, arrivals: list[Arrival]) -> Node:
+        causes = {each.file: self._cause(each) for each in arrivals}
+        rows = self._branches(list(causes), "loaded", causes.__getitem__)
+        return Node(label, "group", tokens=memory_tokens(list(causes)), children=rows)
 
+    def _branches(
+        self, files: Sequence[MemoryFile], state: State, why: Callable[[MemoryFile], str]
+    ) -> list[Node]:
+        """Each file under its importer, or else at the top with the reason why it is here."""
+        members = set(files)
 
-def _memory_node(
-    snapshot: Snapshot, context: Context, file: MemoryFile, is_brought: bool = False
-) -> Node:
-    launch = context.launch
-    document = (
-        MemoryDocument(file.path, FileKind(Role.IMPORTED), launch, file)
-        if launch.files.get(file.real) is file
-        else snapshot.document(file.path)
-    )
-    children = [
-        (at, _memory_node(snapshot, context, child, is_brought))
-        for at, child in file.children.items()
-        if not is_brought or child in context.nested
-    ]
-    children += _failures(document) if isinstance(document, MemoryDocument) else []
-    waits = bool(file.patterns) and not is_brought
-    description = "" if file.parent else file.root.origin.value
-    return Node(
-        launch.project.shorten(file.path),
-        "waiting" if waits else "loaded",
-        f"waits for {', '.join(file.patterns)}" if waits else description,
-        file.parsed.tokens_as_memory,
-        file.path,
-        children=[node for _, node in sorted(children, key=lambda child: child[0])],
-    )
+        def branch(file: MemoryFile, description: str = "") -> Node:
+            placed = [(at, branch(each)) for at, each in file.children.items() if each in members]
+            rows = in_text_order([*placed, *self._failures(file)])
+            label, tokens = self._project.shorten(file.path), file.parsed.tokens_as_memory
+            return Node(label, state, description, tokens, file.path, children=rows)
 
+        return [branch(file, why(file)) for file in files if file.parent not in members]
 
-def _failures(document: TextDocument) -> list[tuple[int, Node]]:
-    findings = reference_findings(document)
-    failures = [each for each in findings if each.effect]
-    lines = LineIndex(document.text if failures else "")
-    return [
-        (
-            finding.start,
-            Node(
-                document.text[finding.start : finding.end],
-                "skipped",
-                finding.reason if finding.effect is Effect.NOT_LOADED else finding.message,
-                path=document.path,
-                line=lines.position(finding.start)[0],
-                rule=finding.rule.name,
-            ),
+    def _failures(self, file: MemoryFile) -> Iterator[tuple[int, Node]]:
+        launch = self._context.launch
+        document = (
+            MemoryDocument(file.path, FileKind(Role.IMPORTED), launch, file)
+            if launch.files.get(file.real) is file
+            else self._snapshot.document(file.path)
         )
-        for finding in failures
-    ]
+        if isinstance(document, MemoryDocument):
+            yield from failures(document, self._loaded)
+
+    def _refused(self) -> Iterator[Node]:
+        project = self._project
+        for path, why in self._context.launch.refused.items():
+            if why.reason is not Reason.EMPTY and project.disk.real(path) not in self._loaded:
+                reason, rule = explain(why, project), rule_for(why.reason).name
+                yield Node(project.shorten(path), "skipped", reason, path=path, rule=rule)
+
+    def _origin(self, file: MemoryFile) -> str:
+        if file.parent:
+            return f"imported by {self._project.shorten(file.parent.path)}"
+        return file.root.origin.value
+
+    def _cause(self, arrival: Arrival) -> str:
+        if arrival.pattern is not None:
+            return f"matches {arrival.pattern}"
+        if arrival.file.parent:
+            return self._origin(arrival.file)
+        return f"memory of {self._project.shorten(arrival.folder)}/"
+
+    def _why_nothing(self, path: str) -> str:
+        project, disk = self._project, self._project.disk
+        if setting := project.deny.denial(path, disk.real(path)):
+            return explain(Skipped(Reason.DENIED, path, setting), project)
+        if not disk.exists(path):
+            return explain(Skipped(Reason.MISSING, path), project)
+        if disk.is_folder(path):
+            return "a folder brings no memory; name a file in it"
+        return "no further memory or rule applies"
 
 
-def _prompt_nodes(prompt: PromptDocument) -> Iterator[Node]:
-    attached: dict[Node, int] = {}
-    for link in prompt.links:
-        if node := _mention_node(prompt, link):
-            attached.setdefault(node, link.reference.start)
-    placed = [(at, node) for node, at in attached.items()] + _failures(prompt)
-    return (node for _, node in sorted(placed, key=lambda each: each[0]))
-
-
-def _mention_node(prompt: PromptDocument, link: Link) -> Node | None:
-    name = link.reference.name
-    match link.outcome:
-        case Loaded(path, is_folder, lines, is_cut):
-            label = prompt.project.shorten(path) + "/" * is_folder
-            part = "lines {}–{}".format(*lines) if lines else "cut short" * is_cut
-            return Node(
-                label, "loaded", part, tokens_of(prompt, link), path, lines and lines[0] - 1
-            )
-        case LoadedResource():
-            return Node(name, "loaded", "MCP resource", tokens_of(prompt, link))
-        case Agent(name, _, path):
-            return Node(name, "loaded", "subagent", path=path)
-        case RunningSession():
-            return Node(name, "loaded", "running session")
-        case Unlisted(_, listing):
-            return Node(name, "waiting", f"Not known: {listing.detail}")
-    return None
+def _awaited(file: MemoryFile) -> str:
+    return f"waits for {', '.join(file.patterns)}"

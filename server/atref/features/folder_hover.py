@@ -20,7 +20,7 @@ def folder_hover(document: ConfigDocument, offset: int) -> Hover | None:
     project = document.project
     parts = [code(project.in_full(entry.path)), *_state(document, document.folders, entry)]
     if entry.verdict is not Verdict.MISSING and not project.breadth(entry.path):
-        listing = "\n".join(sorted(project.disk.names(entry.path)))
+        listing = "\n".join(sorted(project.disk.names(entry.path), key=str.casefold))
         parts.append(why_withheld(document, entry.path) or preview(listing))
     parts.append(f"Start folder: {code(project.in_full(project.start))}")
     return Hover(entry.node.start, entry.node.end, "\n\n".join(parts))
@@ -43,6 +43,6 @@ def _state(document: ConfigDocument, folders: FolderList, entry: FolderEntry) ->
         yield "**Added** for Claude's tools."
     written = entry.node.text.strip()
     is_committed = document.kind.owner and ".local." not in os.path.basename(document.path)
-    if is_committed and written.startswith("..") and project.git_root:
-        leaves = not is_within(entry.path, project.git_root)
-        yield from ["In a worktree this relative path points elsewhere."] * leaves
+    leaves = project.git_root and not is_within(entry.path, project.git_root)
+    if is_committed and written.startswith("..") and leaves:
+        yield "In a worktree this relative path points elsewhere."

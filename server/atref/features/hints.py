@@ -11,12 +11,14 @@ from atref.syntax.quoting import counted
 def token_hints(document: TextDocument, start: int, end: int) -> Iterator[tuple[int, str]]:
     """Labels by the offset that they follow."""
     is_unread = isinstance(document, MemoryDocument) and not document.is_read
-    if is_unread or document.kind.role is Role.SUBAGENT:
+    if is_unread or not document.kind.expands:
         return
     for _, (link, *_) in sorted(document.links_at.items()):
         tokens = tokens_of(document, link) if start <= link.reference.end <= end else None
         if tokens is not None:
-            yield link.reference.end, f"~{counted(tokens, 'token')}" if tokens else "already loaded"
+            # A mention ends before a final `/`, which still reads as part of the path.
+            after = link.reference.end + document.text.startswith("/", link.reference.end)
+            yield after, f"~{counted(tokens, 'token')}" if tokens else "already loaded"
 
 
 def launch_total(document: Document) -> str | None:

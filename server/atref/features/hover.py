@@ -17,7 +17,7 @@ from atref.features.preview import (
 )
 from atref.files.paths import is_within
 from atref.model.attachments import attached_text
-from atref.model.context import brought_along, tokens_of
+from atref.model.context import brought_along, loads_at_launch, tokens_of
 from atref.model.documents import MemoryDocument, TextDocument
 from atref.model.explain import explain
 from atref.model.memory import MemoryFile
@@ -25,11 +25,17 @@ from atref.model.outcome import Link, Loaded, LoadedResource, Skipped, Unlisted
 from atref.model.parsed import estimate_tokens
 from atref.model.snapshot import Snapshot
 from atref.resources.types import Content
+from atref.rules.check import check
 from atref.rules.finding import Effect
 from atref.rules.references import reference_findings
 from atref.syntax.quoting import code, counted
 
 _MAX_LISTED = 12
+_UNEXPANDED = {
+    Role.SUBAGENT: "a subagent's body expands no mentions.",
+    Role.OUTPUT_STYLE: "an output style expands no mentions.",
+    Role.STRAY_SKILL: "Claude Code does not read this file as a skill.",
+}
 
 
 class Hover(NamedTuple):
@@ -39,9 +45,16 @@ class Hover(NamedTuple):
 
 
 def hover(
-    snapshot: Snapshot, document: TextDocument, offset: int, content: Content | None = None
+    snapshot: Snapshot,
+    document: TextDocument,
+    offset: int,
+    content: Content | None = None,
+    shows_findings: bool = False,
 ) -> Hover | None:
-    """`content` is that of the MCP resource at the offset, if one is there."""
+    """`content` is that of the MCP resource at the offset, if one is there.
+
+    An editor that `shows_findings` in its hover is not given their reason a second time.
+    """
     link, project = link_at(document, offset), document.project
     if link and (link.loads or isinstance(link.outcome, Unlisted)):
         span, parts = link.reference[:2], list(_describe(snapshot, document, link, content))
@@ -56,7 +69,9 @@ def hover(
             span, reason = link.reference[:2], explain(link.outcome, project)
         else:
             return None
-        parts = [f"**Not loaded:** {reason}"]
+        shown = check(snapshot, document) if shows_findings and failure else []
+        is_shown = any((each.start, each.end) == span and each.effect for each in shown)
+        parts = [] if is_shown else [f"**Not loaded:** {reason}"]
         if link and link.target:
             parts.insert(0, _title(document, link.target))
             parts += _listing(document, link.target)
@@ -70,14 +85,16 @@ def _listing(document: TextDocument, path: str) -> Iterator[str]:
     """What a folder holds helps to mend an import of it."""
     disk, project = document.project.disk, document.project
     if disk.is_folder(path) and is_within(disk.real(path), project.start):
-        yield why_withheld(document, path) or preview("\n".join(sorted(disk.names(path))))
+        yield why_withheld(document, path) or preview(
+            "\n".join(sorted(disk.names(path), key=str.casefold))
+        )
 
 
 def _describe(
     snapshot: Snapshot, document: TextDocument, link: Link, content: Content | None
 ) -> Iterator[str]:
-    if document.kind.role is Role.SUBAGENT:
-        yield "**Not loaded:** a subagent's body expands no mentions."
+    if not document.kind.expands:
+        yield f"**Not loaded:** {_UNEXPANDED[document.kind.role]}"
         return
     match link.outcome:
         case Loaded() as loaded if isinstance(document, MemoryDocument):
@@ -106,7 +123,7 @@ def _import(document: MemoryDocument, link: Link, loaded: Loaded) -> Iterator[st
         return
     if not document.is_read:
         state = "**Not loaded**, as Claude Code does not read the file that imports it"
-    elif file.patterns or (document.memory.launch and not document.memory.launch.find(file.real)):
+    elif not loads_at_launch(document, file):
         state = "**Loads** once a file that it speaks for is in play"
     else:
         state = "**Loads** at launch"
@@ -126,21 +143,25 @@ def _mention(
     snapshot: Snapshot, document: TextDocument, link: Link, loaded: Loaded
 ) -> Iterator[str]:
     disk = document.project.disk
+    text = attached_text(disk, loaded)
     if loaded.is_folder:
         count = len(disk.names(loaded.path))
         part = f"a listing of {counted(min(count, facts.MAX_LISTED_NAMES), 'name')}"
-        part += f" out of {count:,}" * (count > facts.MAX_LISTED_NAMES)
+        part += f" out of {count:,}" if count > facts.MAX_LISTED_NAMES else ""
+        text = "\n".join(sorted(text.split("\n"), key=str.casefold))
     else:
         part = "lines {}–{}".format(*loaded.lines) if loaded.lines else "the whole file"
         part = f"the first {facts.LINES_KEPT_OF_LONG_FILE:,} lines" if loaded.is_cut else part
-        part += f" · {size_in_words(disk.entry(loaded.path).size)}"
+        is_part = loaded.lines or loaded.is_cut
+        size = len(text.encode(errors="replace")) if is_part else disk.entry(loaded.path).size
+        part += f" · {size_in_words(size)}"
     tokens = tokens_of(document, link)
     yield _title(document, loaded.path)
     yield f"**Loads** {part}" + (f" · {_about(tokens)}" if tokens else "")
     brought = brought_along(snapshot.projects.launch(document.project), link)
     yield _listed("It brings along:", document, brought, 1)
     language = "text" if loaded.is_folder else language_of(loaded.path)
-    yield why_withheld(document, loaded.path) or preview(attached_text(disk, loaded), language)
+    yield why_withheld(document, loaded.path) or preview(text, language)
 
 
 def _resource(loaded: LoadedResource, content: Content) -> Iterator[str]:

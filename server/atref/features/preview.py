@@ -8,6 +8,7 @@ from atref.claude.sensitive import is_sensitive
 from atref.files.paths import extension, is_within
 from atref.model.documents import Document, PromptDocument
 from atref.syntax.quoting import counted, fenced
+from atref.syntax.regex import lazy
 
 _MAX_LINES = 40
 _MAX_CHARACTERS = 4000
@@ -23,7 +24,8 @@ _LANGUAGES = {
     ".txt": "text",
     ".yml": "yaml",
 }
-_WORD = re.compile(r"[a-z0-9]{1,12}")
+# A language that can stand behind a fence, as `json5`.
+_WORD = lazy(r"[a-z0-9]{1,12}")
 
 
 def preview(text: str, language: str = "text", has_more: bool = False) -> str:
@@ -34,7 +36,7 @@ def preview(text: str, language: str = "text", has_more: bool = False) -> str:
     block = fenced("\n".join(lines), language)
     if hidden and not has_more:
         return f"{block}\n\n… and {counted(hidden, 'more line')}"
-    return block + "\n\n…" * (has_more or len(text.rstrip()) > _MAX_CHARACTERS)
+    return f"{block}\n\n…" if has_more or len(text.rstrip()) > _MAX_CHARACTERS else block
 
 
 def language_of(path: str) -> str:

@@ -1,10 +1,18 @@
-"""All that Claude gets at launch and from one prompt, and what it costs."""
+"""All that Claude gets at launch, from one prompt and on reading files, and what it costs."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from atref.claude.commands import INVOCATION, fill_arguments, fill_folders, find_command
-from atref.claude.file_kinds import FileKind, Role, kind_of
+from atref.claude.commands import (
+    BUILT_IN_COMMANDS,
+    INVOCATION,
+    commands_of,
+    fill_arguments,
+    fill_folders,
+)
+from atref.claude.file_kinds import FileKind, Role
 from atref.claude.project import Project
+from atref.model.arrivals import Arrival, arrivals
 from atref.model.attachments import attached_text, path_in_play
 from atref.model.documents import MemoryDocument, PromptDocument, TextDocument
 from atref.model.memory import Memory, MemoryFile
@@ -17,46 +25,72 @@ from atref.syntax.mentions import without_quoted_mentions
 class Context(NamedTuple):
     launch: Memory
     prompt: PromptDocument | None
-    nested: list[MemoryFile]
-    """Memory that the prompt's files bring along."""
+    arrivals: list[Arrival]
+    """Memory that the prompt's files, and the files that are read, bring along."""
+    reads: Sequence[str] = ()
+
+    @property
+    def memory(self) -> list[MemoryFile]:
+        """All that loads."""
+        return [*self.launch.unconditional(), *(each.file for each in self.arrivals)]
+
+    @property
+    def waiting(self) -> list[MemoryFile]:
+        """The rules that have not loaded."""
+        loaded = {file.real for file in self.memory}
+        return [file for real, file in self.launch.files.items() if real not in loaded]
 
 
 def context_of(
-    snapshot: Snapshot, project: Project, prompt: PromptDocument | None = None
+    snapshot: Snapshot,
+    project: Project,
+    prompt: PromptDocument | None = None,
+    reads: Sequence[str] = (),
 ) -> Context:
-    launch = snapshot.projects.launch(project)
-    if prompt is None:
-        return Context(launch, None, [])
-    nested: dict[str, MemoryFile] = {}
-    for link in prompt.links:
-        if not prompt.why_passed_over(link.reference.start):
-            nested |= {file.real: file for file in brought_along(launch, link)}
-    for link in prompt.links:
-        if isinstance(link.outcome, Loaded):
-            nested.pop(project.disk.real(link.outcome.path), None)
-    return Context(launch, prompt, list(nested.values()))
+    launch, reads = snapshot.projects.launch(project), list(dict.fromkeys(reads))
+    links = prompt.links if prompt else []
+    counted = (
+        each for each in links if prompt and not prompt.why_passed_over(each.reference.start)
+    )
+    mentioned = [path for link in counted if (path := path_in_play(project, link.outcome))]
+    attached = {
+        project.disk.real(each.outcome.path) for each in links if isinstance(each.outcome, Loaded)
+    }
+    found = arrivals(launch, mentioned, reads)
+    return Context(
+        launch, prompt, [each for each in found if each.file.real not in attached], reads
+    )
 
 
 def brought_along(launch: Memory, link: Link) -> list[MemoryFile]:
     path = path_in_play(launch.project, link.outcome)
-    return launch.along_with(path) if path else []
+    return [each.file for each in arrivals(launch, [path] if path else [])]
 
 
 def expand_prompt(snapshot: Snapshot, project: Project, path: str, text: str) -> PromptDocument:
     """A prompt as it is sent: `/name arguments` becomes that command or skill."""
     typed = snapshot.prompt(path, text, project, FileKind(Role.PROMPT))
     invocation = INVOCATION.fullmatch(text[typed.body :].lstrip() if typed.body else text)
-    source = invocation and find_command(project.disk, project.sources, invocation[1])
-    if not (invocation and source):
+    if not invocation:
         return typed
-    template = project.disk.text(source) or ""
-    kind = kind_of(project.disk, project.user, source) or FileKind(Role.COMMAND)
-    variables = snapshot.prompt(source, template, project, kind).variables
+    name = invocation[1]
+    command = commands_of(project.disk, project.sources).get(name)
+    if not command and name not in BUILT_IN_COMMANDS and not name.startswith("mcp__"):
+        typed.unknown_command = name
+    if not command or not command.path:
+        return typed
+    template = project.disk.text(command.path) or ""
+    variables = snapshot.prompt(command.path, template, project, command.kind).variables
     arguments = without_quoted_mentions((invocation[2] or "").strip())
     filled = fill_folders(fill_arguments(template, arguments), variables)
-    expanded = snapshot.prompt(source, filled, project, FileKind(Role.PROMPT))
+    expanded = snapshot.prompt(command.path, filled, project, FileKind(Role.PROMPT))
     expanded.is_typed = False
     return expanded
+
+
+def loads_at_launch(document: MemoryDocument, file: MemoryFile) -> bool:
+    at_launch = (document.memory.launch or document.memory).find(file.real)
+    return at_launch is not None and not at_launch.patterns
 
 
 def memory_tokens(files: list[MemoryFile]) -> int:
