@@ -17,7 +17,7 @@ def why_absent(disk: Disk, path: str) -> str | None:
         if submodule := _absent_submodule(disk, folder, relative(path, folder)):
             return f"it lies in the submodule {code(submodule)}, which is not checked out"
         if disk.exists(os.path.join(folder, ".git")):
-            is_left_out = _is_outside_sparse_checkout(disk, folder, relative(path, folder))
+            is_left_out = is_outside_sparse_checkout(disk, folder, path)
             return "it lies outside the sparse checkout" if is_left_out else None
     return None
 
@@ -34,9 +34,11 @@ def _absent_submodule(disk: Disk, root: str, way: str) -> str | None:
     return None
 
 
-def _is_outside_sparse_checkout(disk: Disk, root: str, way: str) -> bool:
+def is_outside_sparse_checkout(disk: Disk, root: str, path: str) -> bool:
+    """Whether a path, or part of what is in it, is kept off the disk."""
     if not disk.is_file(os.path.join(git_folders(disk, root).private, "info", "sparse-checkout")):
         return False
-    index, names = git_index(disk, root), way.split("/")
+    index, way = git_index(disk, root), relative(path, root)
+    names = way.split("/")
     folders = ("/".join(names[:depth]) + "/" for depth in range(1, len(names)))
     return not index.left_out.isdisjoint([way, *folders, *index.below(way)])
