@@ -21,6 +21,7 @@ CAPABILITIES = {
         "codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": []}}},
     },
     "workspace": {
+        "applyEdit": True,
         "configuration": True,
         "workspaceFolders": True,
         "fileOperations": {"willRename": True},
@@ -30,7 +31,9 @@ CAPABILITIES = {
 
 
 class RequestError(Exception):
-    pass
+    def __init__(self, error):
+        super().__init__(error["message"])
+        self.code = error["code"]
 
 
 def path_of(uri):
@@ -39,12 +42,23 @@ def path_of(uri):
 
 class Editor:
     def __init__(
-        self, *folders, cwd=None, encoding="utf-16", options=None, settings=None, command=SERVER
+        self,
+        *folders,
+        cwd=None,
+        encoding="utf-16",
+        options=None,
+        settings=None,
+        command=SERVER,
+        capabilities=CAPABILITIES,
+        process_id=None,
+        initialize=True,
     ):
         self.encoding = encoding
         self.settings = settings
         self.answer = None
         """The button that the user presses in a prompt."""
+        self.refused = set()
+        """The methods that get an error in reply."""
         self.texts = {}
         self.diagnostics = {}
         self.received = []
@@ -68,12 +82,14 @@ class Editor:
         ]
         for reader in self._readers:
             reader.start()
+        if not initialize:
+            return
         self.capabilities = self.request(
             "initialize",
-            processId=None,
+            processId=process_id,
             rootUri=None,
             workspaceFolders=[{"uri": each.as_uri(), "name": each.name} for each in folders],
-            capabilities={**CAPABILITIES, "general": {"positionEncodings": [encoding]}},
+            capabilities={**capabilities, "general": {"positionEncodings": [encoding]}},
             initializationOptions=options,
         )["capabilities"]
         self.notify("initialized")
@@ -102,7 +118,7 @@ class Editor:
         self.wait(lambda: number in self._replies)
         reply = self._replies.pop(number)
         if "error" in reply:
-            raise RequestError(reply["error"]["message"])
+            raise RequestError(reply["error"])
         return reply["result"]
 
     def request(self, method, **params):
@@ -174,7 +190,8 @@ class Editor:
     def apply(self, edit):
         """As an editor does, but that files which are not open are saved at once."""
         steps = edit.get("documentChanges") or [
-            {"textDocument": {"uri": uri}, "edits": edits} for uri, edits in edit["changes"].items()
+            {"textDocument": {"uri": uri}, "edits": edits}
+            for uri, edits in edit.get("changes", {}).items()
         ]
         for step in steps:
             if step.get("kind") == "create":
@@ -184,9 +201,22 @@ class Editor:
                 path_of(step["newUri"]).parent.mkdir(parents=True, exist_ok=True)
                 path_of(step["oldUri"]).rename(path_of(step["newUri"]))
             elif (path := path_of(step["textDocument"]["uri"])) in self.texts:
+                version = step["textDocument"].get("version", self._versions[path])
+                assert version == self._versions[path], "measured on another text"
                 self.show(path, self.edited(self.texts[path], step["edits"]))
             else:
                 path.write_bytes(self.edited(path.read_bytes().decode(), step["edits"]).encode())
+
+    def move(self, old, new):
+        """As a file tree does."""
+        files = [{"oldUri": old.as_uri(), "newUri": new.as_uri()}]
+        if edit := self.request("workspace/willRenameFiles", files=files):
+            self.apply(edit)
+        new.parent.mkdir(parents=True, exist_ok=True)
+        old.rename(new)
+
+    def told(self):
+        return [each["message"] for each in self.messages("window/showMessage")]
 
     def edited(self, text, edits):
         spans = [(*self.offsets(text, edit["range"]), edit["newText"]) for edit in edits]
@@ -214,7 +244,9 @@ class Editor:
         ]
 
     def _send(self, **message):
-        body = json.dumps({"jsonrpc": "2.0", **message}).encode()
+        self.send_bytes(json.dumps({"jsonrpc": "2.0", **message}).encode())
+
+    def send_bytes(self, body):
         with self._writing:
             if not self.process.stdin.closed:
                 self.process.stdin.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
@@ -226,7 +258,9 @@ class Editor:
             while stream.readline().strip():
                 pass
             message = json.loads(stream.read(int(header.split(b":")[1])))
-            if "method" in message and "id" in message:
+            if message.get("method") in self.refused:
+                self._send(id=message["id"], error={"code": -32603, "message": "Refused."})
+            elif "method" in message and "id" in message:
                 self._send(id=message["id"], result=self._result_for(message))
             with self._arrival:
                 self._take(message)
@@ -237,6 +271,9 @@ class Editor:
             return [self.settings for _ in request["params"]["items"]]
         if request["method"] == "window/showMessageRequest" and self.answer:
             return {"title": self.answer}
+        if request["method"] == "workspace/applyEdit":
+            self.apply(request["params"]["edit"])
+            return {"applied": True}
         return None
 
     def _take(self, message):

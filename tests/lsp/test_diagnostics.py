@@ -23,13 +23,13 @@ SERVER_WITH_A_CHANGE_AT_EXIT = """
 from atref.cli.main import main
 from atref.lsp import diagnostics
 
-async def run(publisher, delay):
+async def run(self, delay):
     try:
         await diagnostics.asyncio.Event().wait()
     finally:
-        publisher._server.setup_changed()
+        self._server.setup_changed()
 
-diagnostics.Publisher._run = run
+diagnostics.Diagnostics._run = run
 main(["server"])
 """
 

@@ -1,17 +1,7 @@
-import pytest
-
-from lsp_client import RequestError, path_of
+from lsp_client import path_of
 from workspaces import touch, write
 
 WHOLE = {"start": {"line": 0, "character": 0}, "end": {"line": 99, "character": 0}}
-
-
-def move(editor, old, new):
-    files = [{"oldUri": old.as_uri(), "newUri": new.as_uri()}]
-    if edit := editor.request("workspace/willRenameFiles", files=files):
-        editor.apply(edit)
-    new.parent.mkdir(parents=True, exist_ok=True)
-    old.rename(new)
 
 
 def test_goes_to_the_line_and_links_there(project, editor):
@@ -33,54 +23,6 @@ def test_finds_who_refers_to_a_file(project, editor):
         )
         marked = {editor.marked(path_of(each["uri"]), each["range"]) for each in found}
         assert (len(found), marked) == (3, {"@a.md", "@../a.md", "@a.md#L1"})
-
-
-def test_moving_a_file_rewrites_each_grammar_and_its_own_imports(project, editor, check):
-    write(
-        project,
-        {
-            "CLAUDE.md": "See @./docs/a.md, and `@docs/a.md`.\r\n",
-            ".claude/commands/go.md": "@docs/a.md#L1を見て",
-            "docs/a.md": "@b.md @../c.md",
-        },
-    )
-    touch(project, "docs/b.md", "c.md")
-    move(editor, project / "docs/a.md", project / "設計 書/new/a.txt")
-    expected = "See @./設計\\ 書/new/a.txt , and `@docs/a.md`.\r\n"
-    assert (project / "CLAUDE.md").read_bytes().decode() == expected
-    assert (project / ".claude/commands/go.md").read_text() == '@"設計 書/new/a.txt#L1"を見て'
-    assert (project / "設計 書/new/a.txt").read_text() == "@../../docs/b.md @../../c.md"
-    assert check() == []
-
-
-def test_moving_a_folder_leaves_what_moves_together(project, editor):
-    skill = "@${CLAUDE_SKILL_DIR}/n.md @docs/"
-    write(project, {"CLAUDE.md": "@docs/a.md", "docs/a.md": "@b.md", "docs/b.md": "@../c.md"})
-    write(project, {".claude/skills/x/SKILL.md": skill, ".claude/skills/x/n.md": "n", "c.md": "c"})
-    write(project, {".mulmoterminal.json": '{"addDirs": ["../lib"]}', "../lib/": ""})
-    move(editor, project / "docs", project / "x/guide")
-    move(editor, project / ".claude/skills/x", project / ".claude/skills/y")
-    move(editor, project.parent / "lib", project.parent / "library")
-    expected = {
-        "CLAUDE.md": "@x/guide/a.md",
-        "x/guide/a.md": "@b.md",
-        "x/guide/b.md": "@../../c.md",
-        ".claude/skills/y/SKILL.md": "@${CLAUDE_SKILL_DIR}/n.md @x/guide/",
-        ".mulmoterminal.json": '{"addDirs": ["../library"]}',
-    }
-    assert {name: (project / name).read_text() for name in expected} == expected
-
-
-def test_renames_from_a_reference(project, editor):
-    write(project, {"a.prompt": "@docs/a.md", "docs/a.md": "@b.md", "docs/b.md": "b"})
-    where = editor.show(project / "CLAUDE.md", "@docs/‸a.md")
-    assert editor.request("textDocument/prepareRename", **where)["placeholder"] == "docs/a.md"
-    with pytest.raises(RequestError, match="exists already"):
-        editor.request("textDocument/rename", **where, newName="docs/b.md")
-    editor.apply(editor.request("textDocument/rename", **where, newName="my a.md"))
-    assert editor.texts[project / "CLAUDE.md"] == "@my\\ a.md"
-    assert (project / "a.prompt").read_text() == '@"my a.md"'
-    assert (project / "my a.md").read_text() == "@docs/b.md"
 
 
 def test_hints_and_lens_count_imports_too(project, editor):

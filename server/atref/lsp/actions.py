@@ -1,19 +1,20 @@
 """textDocument/codeAction."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from lsprotocol import types
 
 from atref.features.navigation import link_at
-from atref.lsp.diagnostics import as_diagnostic
+from atref.lsp.edits import Change, buffers_showing, can, workspace_edit
 from atref.lsp.mcp_servers import APPROVE_COMMAND
+from atref.lsp.publisher import as_diagnostic
 from atref.lsp.server import Opened, Server
-from atref.model.documents import PromptDocument
+from atref.model.documents import Document, PromptDocument
 from atref.model.outcome import Unlisted
 from atref.resources.types import Status
 from atref.rules.check import check
 from atref.rules.finding import Finding, Fix
-from atref.rules.fix_all import fix_all
+from atref.rules.fix_all import Fixed, fix_all
 from atref.rules.silencing import silencing_fixes
 from atref.syntax.edits import difference
 from atref.syntax.quoting import code, counted
@@ -21,13 +22,15 @@ from atref.syntax.quoting import code, counted
 _QUICK_FIX = types.CodeActionKind.QuickFix.value
 _FIX_ALL = f"{types.CodeActionKind.SourceFixAll.value}.atref"
 _MAX_FINDINGS = 20
+_APPLY_COMMAND = "atref.applyFix"
+_REPORT_COMMAND = "atref.reportFixes"
 
 
 def register(server: Server) -> None:
     @server.feature(
         types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([_QUICK_FIX, _FIX_ALL])
     )
-    async def code_action(params: types.CodeActionParams) -> list[types.CodeAction] | None:
+    async def code_action(params: types.CodeActionParams) -> Sequence[object] | None:
         opened, only = server.open(params.text_document.uri), params.context.only
         if not opened:
             return None
@@ -42,7 +45,34 @@ def register(server: Server) -> None:
         # Editors ask at every move of the cursor, and fixing everything is not cheap.
         if _is_wanted(_FIX_ALL, only) and (findings if only else here):
             actions += _fix_all(server, opened)
-        return actions
+        if server.supports("text_document.code_action.code_action_literal_support"):
+            return actions
+        return list(_as_commands(server, actions))
+
+    @server.command(_APPLY_COMMAND)
+    async def apply_fix(title: str, edit: types.WorkspaceEdit, report: str) -> None:
+        answer = await server.workspace_apply_edit_async(
+            types.ApplyWorkspaceEditParams(edit, title)
+        )
+        if not answer.applied:
+            server.tell(f"The editor did not apply the fix. {answer.failure_reason or ''}".strip())
+        elif report:
+            await report_fixes(report)
+
+    @server.command(_REPORT_COMMAND)
+    async def report_fixes(report: str) -> None:
+        server.tell(report, types.MessageType.Info)
+
+
+def _as_commands(server: Server, actions: list[types.CodeAction]) -> Iterator[types.Command]:
+    """For an editor from before LSP 3.8, or one that asks for nothing more."""
+    for action in actions:
+        arguments = list(action.command.arguments or ()) if action.command else []
+        if action.edit and server.supports("workspace.apply_edit"):
+            arguments = [action.title, action.edit, *(arguments or [""])]
+            yield types.Command(title=action.title, command=_APPLY_COMMAND, arguments=arguments)
+        elif action.command and not action.edit:
+            yield action.command
 
 
 def _is_wanted(kind: str, only: object) -> bool:
@@ -71,11 +101,20 @@ def _quick_fixes(
 
 
 def _fix_all(server: Server, opened: Opened) -> Iterator[types.CodeAction]:
-    fixed = fix_all(server.setup, server.files.overlay(), opened.document)
+    document = opened.document
+    fixed = fix_all(server.setup, server.files.buffers.overlay(document.path), document)
     if fixed.fixes:
         title = f"Apply {counted(fixed.fixes, 'safe fix')} (adds ~{counted(fixed.tokens, 'token')})"
-        fix = Fix(title, (difference(opened.document.text, fixed.text),))
-        yield types.CodeAction(title, _FIX_ALL, edit=_workspace_edit(server, opened, fix))
+        edit = _workspace_edit(server, opened, Fix(title, (difference(document.text, fixed.text),)))
+        # On saving, nobody sees the title.
+        report = [_report(document, fixed)]
+        command = types.Command(title=title, command=_REPORT_COMMAND, arguments=report)
+        yield types.CodeAction(title, _FIX_ALL, edit=edit, command=command)
+
+
+def _report(document: Document, fixed: Fixed) -> str:
+    name, tokens = code(document.project.shorten(document.path)), counted(fixed.tokens, "token")
+    return f"atref made {counted(fixed.fixes, 'fix')} in {name}, adding ~{tokens}."
 
 
 def _approval(opened: Opened, offset: int) -> Iterator[types.CodeAction]:
@@ -91,16 +130,16 @@ def _approval(opened: Opened, offset: int) -> Iterator[types.CodeAction]:
 
 def _workspace_edit(server: Server, opened: Opened, fix: Fix) -> types.WorkspaceEdit | None:
     """None if the fix needs a new file and the editor cannot make one."""
-    path = fix.path or opened.document.path
-    uri, text = server.addresses.uri(path), opened.snapshot.disk.text(path)
-    positions = server.positions(text or "") if fix.path else opened.positions
-    edits = [positions.edit(edit) for edit in fix.edits]
+    disk, path = opened.snapshot.disk, fix.path or opened.document.path
+    text = disk.text(path) if fix.path else opened.document.text
+    showing = buffers_showing(server, disk, path)
+    # A fix for the buffer at hand leaves alone any other name that its file is open under.
+    names = [path] if path in showing and not fix.path else showing
+    changes = [Change(name, text or "", showing[name], fix.edits) for name in names]
     if text is not None:
-        return types.WorkspaceEdit(changes={uri: edits})
-    if "create" not in (server.supports("workspace.workspace_edit.resource_operations") or ()):
+        return workspace_edit(server, changes)
+    if not can(server, types.ResourceOperationKind.Create):
         return None
-    created = types.CreateFile(uri, options=types.CreateFileOptions(ignore_if_exists=True))
-    identifier = types.OptionalVersionedTextDocumentIdentifier(uri)
-    return types.WorkspaceEdit(
-        document_changes=[created, types.TextDocumentEdit(identifier, edits)]
-    )
+    options = types.CreateFileOptions(ignore_if_exists=True)
+    created = types.CreateFile(server.addresses.uri(path), options=options)
+    return workspace_edit(server, changes, before=[created])

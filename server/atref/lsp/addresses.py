@@ -5,6 +5,7 @@ import os
 from lsprotocol import types
 from pygls import uris
 
+from atref.files.disk import chosen
 from atref.files.paths import is_within
 from atref.syntax.edits import Edit
 from atref.syntax.lines import LineIndex
@@ -21,7 +22,7 @@ class Addresses:
 
     def add_folder(self, uri: str) -> None:
         if path := _path(uri):
-            self.folders[path] = os.path.realpath(path)
+            self.folders[path] = chosen(path)
 
     def remove_folder(self, uri: str) -> str | None:
         return self.folders.pop(_path(uri) or "", None)

@@ -2,18 +2,23 @@
 
 from typing import Any
 
+import attrs
 from lsprotocol import types
 
 from atref.claude.project import Project
 from atref.features.context_tree import Node, context_tree, skipped_nodes
 from atref.features.hints import launch_total, token_hints
-from atref.files.paths import is_within, shorten
+from atref.files.paths import is_within
 from atref.lsp.server import Server
 from atref.model.context import context_of
 from atref.model.documents import PromptDocument, TextDocument
 from atref.model.snapshot import Snapshot
-from atref.syntax.mentions import spell_mention
 from atref.syntax.quoting import visible
+
+
+@attrs.define
+class _ContextParams:
+    uri: str | None = None
 
 
 def register(server: Server) -> None:
@@ -38,12 +43,10 @@ def register(server: Server) -> None:
         command = types.Command(title=title, command="atref.showContext", arguments=arguments)
         return [types.CodeLens(opened.positions.range(0, 0), command)]
 
-    @server.feature("atref/context")
-    async def context(params: Any) -> dict[str, Any]:
-        snapshot, path = (
-            server.files.snapshot(),
-            server.addresses.path(getattr(params, "uri", "") or ""),
-        )
+    @server.own_request("atref/context", _ContextParams)
+    async def context(params: _ContextParams) -> dict[str, Any]:
+        path = server.addresses.path(params.uri or "")
+        snapshot = server.files.snapshot(seen_from=path)
         document = snapshot.document(path) if path else None
         project = document.project if document else _project(snapshot, path)
         prompt = document if isinstance(document, PromptDocument) else None
@@ -55,27 +58,16 @@ def register(server: Server) -> None:
             "nodes": [_as_json(server, node) for node in tree],
         }
 
-    @server.feature("atref/isBuffer")
-    async def is_buffer(params: Any) -> bool:
+    @server.own_request("atref/isBuffer", types.TextDocumentIdentifier)
+    async def is_buffer(params: types.TextDocumentIdentifier) -> bool:
         return server.open(params.uri) is not None
-
-    @server.feature("atref/reference")
-    async def reference(params: Any) -> dict[str, str] | None:
-        path = server.addresses.path(params.uri)
-        if not path:
-            return None
-        snapshot = server.files.snapshot()
-        name = shorten(path, _project(snapshot, path).start, snapshot.setup.user.home)
-        if lines := getattr(params, "lines", None):
-            name += "#L" + "-".join(map(str, dict.fromkeys(lines)))
-        return {"text": "@" + spell_mention(name + "/" * snapshot.disk.is_folder(path))}
 
 
 def _project(snapshot: Snapshot, path: str | None) -> Project:
-    """That of the workspace folder that holds a path, or else of the first."""
-    folders = snapshot.setup.folders or [snapshot.setup.working_folder]
-    holding = [folder for folder in folders if path and is_within(path, folder)]
-    return snapshot.projects.of_folder(max(holding, key=len, default=folders[0]))
+    """That of the workspace folder that holds a path, or else of the one in use."""
+    holding = [folder for folder in snapshot.setup.folders if path and is_within(path, folder)]
+    projects = snapshot.projects
+    return projects.of_folder(max(holding, key=len, default=projects.folder_in_use()))
 
 
 def _as_json(server: Server, node: Node) -> dict[str, Any]:

@@ -9,6 +9,8 @@ from atref.features.hover import Hover, hover
 from atref.features.navigation import link_at
 from atref.lsp.latest import latest_only
 from atref.lsp.mcp_servers import McpServers
+from atref.lsp.plain_text import as_plain_text
+from atref.lsp.publisher import Publisher
 from atref.lsp.server import Opened, Server
 from atref.model.documents import ConfigDocument, PromptDocument, TextDocument
 from atref.model.outcome import LoadedResource, Unlisted
@@ -16,7 +18,7 @@ from atref.model.outcome import LoadedResource, Unlisted
 _SERVER_WAIT_SECONDS = 10
 
 
-def register(server: Server, mcp: McpServers) -> None:
+def register(server: Server, mcp: McpServers, publisher: Publisher) -> None:
     @server.feature(types.TEXT_DOCUMENT_HOVER)
     @latest_only
     async def on_hover(params: types.HoverParams) -> types.Hover | None:
@@ -26,7 +28,13 @@ def register(server: Server, mcp: McpServers) -> None:
         found = opened and await _describe(opened, params.position)
         if not opened or not found:
             return None
-        contents = types.MarkupContent(types.MarkupKind.Markdown, found.markdown)
+        formats = server.supports("text_document.hover.content_format") or ()
+        if next(iter(formats), None) == types.MarkupKind.Markdown:
+            contents = types.MarkupContent(types.MarkupKind.Markdown, found.markdown)
+        else:
+            contents = types.MarkupContent(
+                types.MarkupKind.PlainText, as_plain_text(found.markdown)
+            )
         return types.Hover(contents, opened.positions.range(found.start, found.end))
 
     async def wait_for_list(opened: Opened, position: types.Position) -> bool:

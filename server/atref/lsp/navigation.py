@@ -1,9 +1,14 @@
 """Go to definition, document links and find references."""
 
+from collections.abc import Iterator
+
 from lsprotocol import types
 
-from atref.features.navigation import jump_at, jumps, jumps_to
+from atref.features.navigation import Jump, jump_at, jumps, jumps_to
+from atref.lsp.edits import buffers_showing
+from atref.lsp.searching import search
 from atref.lsp.server import Server
+from atref.model.documents import Document
 
 
 def register(server: Server) -> None:
@@ -37,12 +42,14 @@ def register(server: Server) -> None:
         jump = opened and jump_at(opened.document, opened.positions.offset_of(params.position))
         snapshot = opened.snapshot if opened else server.files.snapshot()
         real = snapshot.disk.real(jump.path if jump else path)
+
+        def look(documents: Iterator[Document]) -> list[tuple[Document, list[Jump]]]:
+            return [(each, found) for each in documents if (found := jumps_to(each, real))]
+
         locations = []
-        for document in server.files.documents(snapshot):
-            if found := jumps_to(document, real):
-                uri, positions = (
-                    server.addresses.uri(document.path),
-                    server.positions(document.text),
-                )
-                locations += [types.Location(uri, positions.range(*each[:2])) for each in found]
+        for document, found in await search(server, look):
+            positions = server.positions(document.text)
+            shown = next(iter(buffers_showing(server, document.project.disk, document.path)))
+            uri = server.addresses.uri(shown)
+            locations += [types.Location(uri, positions.range(*each[:2])) for each in found]
         return locations

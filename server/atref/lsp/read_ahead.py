@@ -9,10 +9,8 @@ import sys
 import threading
 from contextlib import suppress
 from queue import SimpleQueue
-from typing import Any
 
 from lsprotocol import types
-from pygls.protocol import LanguageServerProtocol
 
 _LENGTH = re.compile(rb"Content-Length: (\d+)")
 _MAX_CANCELLATION_BYTES = 500
@@ -32,6 +30,10 @@ class ReadAhead:
     def read(self, _size: int) -> bytes:
         return self._pieces.get()
 
+    def close(self) -> None:
+        """Ends the input, and so the server."""
+        self._pieces.put(b"")
+
     def _run(self) -> None:
         length = 0
         # Python cannot exit while a thread waits on `sys.stdin` itself.
@@ -45,25 +47,10 @@ class ReadAhead:
                     for piece in (b"Content-Length: %d\r\n" % length, b"\r\n", body):
                         self._pieces.put(piece)
                     length = 0
-        self._pieces.put(b"")
+        self.close()
 
     def _note_cancellation(self, body: bytes) -> None:
         with suppress(ValueError):
             match json.loads(body) if len(body) < _MAX_CANCELLATION_BYTES else None:
                 case {"method": types.CANCEL_REQUEST, "params": {"id": int() | str() as number}}:
                     self._cancelled.add(number)
-
-
-class CancellingProtocol(LanguageServerProtocol):
-    def __init__(self, *arguments: Any) -> None:
-        super().__init__(*arguments)
-        self.cancelled: set[int | str] = set()
-
-    def handle_message(self, message: Any) -> None:
-        super().handle_message(message)
-        if isinstance(message, types.CancelNotification):
-            self.cancelled.discard(message.params.id)
-        elif hasattr(message, "method") and getattr(message, "id", None) in self.cancelled:
-            # Its task has not started yet, and now never will.
-            cancellation: Any = types.CancelNotification(types.CancelParams(message.id))
-            super().handle_message(cancellation)

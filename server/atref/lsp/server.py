@@ -1,29 +1,39 @@
 """The state that the handlers share."""
 
 import asyncio
-import logging
+import json
 import os
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from functools import reduce
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 from lsprotocol import types
+from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
 from atref import __version__
 from atref.claude.user import current_user
 from atref.features.workspace import Workspace
+from atref.files.disk import chosen
 from atref.index.index import Index
 from atref.lsp.addresses import Addresses, Positions
-from atref.lsp.read_ahead import CancellingProtocol
+from atref.lsp.log import log as log
+from atref.lsp.protocol import Protocol
 from atref.model.documents import Document
 from atref.model.server_access import ServerAccess
 from atref.model.setup import Setup
 from atref.model.snapshot import Snapshot
 from atref.syntax.lines import Encoding
+from atref.syntax.quoting import without_links
 
-log = logging.getLogger("atref")
+_Handler = TypeVar("_Handler", bound=Callable[..., Any])
+# Whoever caused one of these has been told.
+_ANSWERED = (
+    types.LSPErrorCodes.RequestFailed,
+    types.ErrorCodes.InvalidParams,
+    types.ErrorCodes.MethodNotFound,
+)
 
 
 class Opened(NamedTuple):
@@ -58,18 +68,20 @@ class Signal:
 
 
 class Server(LanguageServer):
-    protocol: CancellingProtocol
+    protocol: Protocol
 
     def __init__(self) -> None:
         # Incremental sync in pygls corrupts text that holds U+2028 or a form feed.
         sync = types.TextDocumentSyncKind.Full
-        super().__init__("atref", __version__, sync, protocol_cls=CancellingProtocol)
+        super().__init__("atref", __version__, sync, protocol_cls=Protocol)
         self.files_changed = Signal()
         self.index_progressed = Signal()
         self.setup_changed = Signal()
         """Settings, workspace folders, approvals or an MCP server's list."""
+        self.checked = Signal()
+        """Every file has been."""
         servers = ServerAccess(is_enabled=True, on_change=self.setup_changed)
-        setup = Setup(current_user(), servers, os.path.realpath(os.getcwd()))
+        setup = Setup(current_user(), servers, chosen(os.getcwd()))
         self.files = Workspace(setup, Index(self.files_changed, self.index_progressed))
         """Buffers, index and snapshots. `workspace` is pygls's own."""
         self.editor = self.files
@@ -80,10 +92,35 @@ class Server(LanguageServer):
     def setup(self) -> Setup:
         return self.files.setup
 
+    def change_setup(self, **fields: Any) -> None:
+        self.files.setup = self.setup._replace(**fields)
+
     def report_server_error(self, error: Exception, source: object) -> None:
         """To the log, never in a pop-up. A refusal is no fault, and has been answered."""
-        if getattr(error, "code", None) != types.LSPErrorCodes.RequestFailed:
+        if isinstance(error, json.JSONDecodeError | UnicodeDecodeError):
+            self.protocol.refuse(None, types.ErrorCodes.ParseError, "The message is not JSON.")
+        elif getattr(error, "code", None) not in _ANSWERED:
             log.error("%s %s", error, getattr(error, "data", None) or "")
+
+    def own_request(self, method: str, params: type) -> Callable[[_Handler], _Handler]:
+        """Like `feature`, for a request that atref adds to LSP. `params` is an attrs class."""
+        self.protocol.declare(method, params)
+        return self.feature(method)
+
+    def tell(self, message: str, kind: types.MessageType = types.MessageType.Warning) -> None:
+        self.window_show_message(types.ShowMessageParams(kind, without_links(message)))
+
+    async def ask(self, message: str, *buttons: str) -> str | None:
+        """The button that was pressed. None if the question was dismissed or cannot be shown."""
+        actions = [types.MessageActionItem(each) for each in buttons]
+        question = types.ShowMessageRequestParams(
+            types.MessageType.Warning, without_links(message), actions
+        )
+        try:
+            answer = await self.window_show_message_request_async(question)
+        except JsonRpcException:
+            return None
+        return answer.title if answer else None
 
     def supports(self, capability: str) -> Any:
         return reduce(_member, capability.split("."), self.client_capabilities)
@@ -94,7 +131,8 @@ class Server(LanguageServer):
 
     def open(self, uri: str) -> Opened | None:
         """None for a file in which the server is silent."""
-        path, snapshot = self.addresses.path(uri), self.files.snapshot()
+        path = self.addresses.path(uri)
+        snapshot = self.files.snapshot(seen_from=path)
         document = snapshot.document(path) if path else None
         return Opened(snapshot, document, self.positions(document.text)) if document else None
 

@@ -1,25 +1,26 @@
 """Workspace folders and the editor's settings."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from lsprotocol import types
 from pygls import uris
+from pygls.exceptions import JsonRpcException
 
 from atref.claude.state import as_object
-from atref.lsp.diagnostics import Publisher
+from atref.lsp.diagnostics import Diagnostics
 from atref.lsp.server import Server
 from atref.rules.own_settings import mistakes
-from atref.syntax.quoting import without_links
 
 _SECTION = "atref"
 _FOR_THE_CLIENT = ("serverPath", "pythonPath", "trace")
 
 
 class Settings:
-    def __init__(self, server: Server, publisher: Publisher) -> None:
+    def __init__(self, server: Server, diagnostics: Diagnostics) -> None:
         self._server = server
-        self._publisher = publisher
+        self._diagnostics = diagnostics
         self._pushed: Mapping[str, Any] = {}
         self._told: set[str] = set()
 
@@ -44,7 +45,8 @@ class Settings:
         options = as_object(params.initialization_options)
         self._server.setup.servers.is_enabled = options.get("mcp") is not False
         self._pushed = as_object(options.get("settings"))
-        self._change(editor_settings={None: self._pushed})
+        chosen = self._server.addresses.path(str(options.get("startFolder", "")))
+        self._server.change_setup(editor_settings={None: self._pushed}, chosen_folder=chosen)
 
     async def pull(self) -> None:
         server, scopes = self._server, [None, *self._server.setup.folders]
@@ -54,28 +56,27 @@ class Settings:
                 types.ConfigurationItem(scope and server.addresses.uri(scope), _SECTION)
                 for scope in scopes
             ]
-            answers += await server.workspace_configuration_async(types.ConfigurationParams(items))
+            # The folders are checked all the same, with the settings that were pushed.
+            with suppress(JsonRpcException):
+                params = types.ConfigurationParams(items)
+                answers += await server.workspace_configuration_async(params) or ()
         pulled = dict(zip(scopes, answers, strict=False))
         settings = {scope: as_object(pulled.get(scope)) or self._pushed for scope in scopes}
-        self._change(editor_settings=settings)
+        self._server.change_setup(editor_settings=settings)
         for values in settings.values():
             self._tell_mistakes(values)
-        self._publisher.start_over()
+        self._diagnostics.start_over()
 
     def _add_folders(self, folder_uris: list[str]) -> None:
         for uri in folder_uris:
             self._server.addresses.add_folder(uri)
-        self._change(folders=list(dict.fromkeys(self._server.addresses.folders.values())))
-
-    def _change(self, **fields: Any) -> None:
-        self._server.files.setup = self._server.setup._replace(**fields)
+        self._server.change_setup(
+            folders=list(dict.fromkeys(self._server.addresses.folders.values()))
+        )
 
     def _tell_mistakes(self, values: Mapping[str, Any]) -> None:
         # Lua cannot tell an empty table from an empty list.
         ours = {k: v for k, v in values.items() if k not in _FOR_THE_CLIENT and v not in ([], {})}
         for message in {mistake.message for mistake in mistakes(ours)} - self._told:
             self._told.add(message)
-            text = f"atref settings: {without_links(message)}"
-            self._server.window_show_message(
-                types.ShowMessageParams(types.MessageType.Warning, text)
-            )
+            self._server.tell(f"atref settings: {message}")

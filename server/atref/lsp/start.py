@@ -1,55 +1,57 @@
 """Puts the language server together and runs it."""
 
-import logging
 from typing import BinaryIO, cast
 
 from lsprotocol import types
 
 from atref.lsp import actions, completion, context, hover, navigation, rename, sync
-from atref.lsp.diagnostics import Publisher
+from atref.lsp.diagnostics import Diagnostics
+from atref.lsp.log import start_logging
 from atref.lsp.mcp_servers import McpServers
+from atref.lsp.parent import follow_editor
 from atref.lsp.progress import IndexProgress
+from atref.lsp.publisher import Publisher
 from atref.lsp.read_ahead import ReadAhead
 from atref.lsp.server import Server
 from atref.lsp.settings import Settings
+from atref.lsp.start_folder import StartFolder
 
 
 def serve() -> int:
     """The exit code that LSP asks for: 0 only after a `shutdown` request."""
-    logging.basicConfig(level=logging.ERROR, format="%(name)s: %(message)s")
-    # pygls also hands each error to `report_server_error`, and its own log quotes whole buffers.
-    logging.getLogger("pygls").setLevel(logging.CRITICAL)
+    start_logging()
     server = Server()
+    messages = ReadAhead(server.protocol.cancelled)
     publisher, mcp = Publisher(server), McpServers(server)
-    settings, exit_code = Settings(server, publisher), 1
-    sync.register(server, publisher)
+    diagnostics = Diagnostics(server, publisher)
+    settings = Settings(server, diagnostics)
+    start_folder = StartFolder(server)
+    sync.register(server, diagnostics)
     completion.register(server, mcp)
-    hover.register(server, mcp)
+    hover.register(server, mcp, publisher)
     for feature in (actions, navigation, rename, context):
         feature.register(server)
 
     @server.feature(types.INITIALIZE)
     def initialize(params: types.InitializeParams) -> None:
-        server.files_changed.connect(publisher.note_changes)
-        server.setup_changed.connect(publisher.refresh)
-        server.index_progressed.connect(publisher.note_indexing)
+        server.files_changed.connect(diagnostics.note_changes)
+        server.setup_changed.connect(diagnostics.refresh)
+        server.index_progressed.connect(diagnostics.note_indexing)
         server.index_progressed.connect(IndexProgress(server).update)
+        server.checked.connect(start_folder.tell_refusals)
         settings.begin(params)
+        if params.process_id:
+            follow_editor(server, params.process_id, messages.close)
 
     @server.feature(types.INITIALIZED)
     def initialized(_params: types.InitializedParams) -> None:
-        publisher.refresh()
+        diagnostics.refresh()
         server.spawn(settings.pull())
 
-    @server.feature(types.SHUTDOWN)
-    def shutdown(_params: None) -> None:
-        nonlocal exit_code
-        exit_code = 0
-
     try:
-        server.start_io(cast(BinaryIO, ReadAhead(server.protocol.cancelled)))
+        server.start_io(cast(BinaryIO, messages))
     finally:
-        publisher.close()
+        diagnostics.close()
         server.files.index.close()
         server.setup.servers.close()
-    return exit_code
+    return 0 if server.protocol.is_shut_down else 1

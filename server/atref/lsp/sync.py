@@ -1,11 +1,11 @@
 """Follows what the editor opens, edits and closes."""
 
-import os
-
 from lsprotocol import types
 
-from atref.features.workspace import Buffer
-from atref.lsp.diagnostics import DEBOUNCE_SECONDS, Publisher
+from atref.features.buffers import Buffer
+from atref.files.disk import Disk
+from atref.files.shares import admit
+from atref.lsp.diagnostics import DEBOUNCE_SECONDS, Diagnostics
 from atref.lsp.server import Server
 from atref.syntax.edits import difference
 
@@ -13,38 +13,45 @@ from atref.syntax.edits import difference
 _MAX_KEYSTROKE = 4
 
 
-def register(server: Server, publisher: Publisher) -> None:
+def register(server: Server, diagnostics: Diagnostics) -> None:
     buffers = server.files.buffers
+
+    def store(path: str, text: str, version: int) -> None:
+        # An editor restores unsaved text when it starts, and reloads a file that has changed.
+        buffers.put(path, Buffer(text, Disk().saved_text(path) == text, version))
 
     @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
     def did_open(params: types.DidOpenTextDocumentParams) -> None:
-        if path := server.addresses.path(params.text_document.uri):
-            server.addresses.opened[path] = params.text_document.uri
-            buffers[path] = Buffer(params.text_document.text, is_saved=os.path.isfile(path))
-            publisher.edited(path, delay=0)
+        document = params.text_document
+        if path := server.addresses.path(document.uri):
+            admit(path)
+            server.addresses.opened[path] = document.uri
+            store(path, document.text, document.version)
+            diagnostics.edited(path, delay=0)
 
     @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
     def did_change(params: types.DidChangeTextDocumentParams) -> None:
         path = server.addresses.path(params.text_document.uri)
-        if path in buffers and params.content_changes:
-            old, new = buffers[path].text, params.content_changes[-1].text
-            buffers[path] = Buffer(new, is_saved=False)
-            publisher.edited(path, DEBOUNCE_SECONDS, _cursor_after_keystroke(old, new))
+        if path and path in buffers:
+            old = buffers[path].text
+            new = params.content_changes[-1].text if params.content_changes else old
+            store(path, new, params.text_document.version)
+            diagnostics.edited(path, DEBOUNCE_SECONDS, _cursor_after_keystroke(old, new))
 
     @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
     def did_save(params: types.DidSaveTextDocumentParams) -> None:
         path = server.addresses.path(params.text_document.uri)
-        if path in buffers:
-            buffers[path] = buffers[path]._replace(is_saved=True)
-            publisher.note_changes({path})
-            publisher.edited(path, delay=0)
+        if path and path in buffers:
+            buffers.put(path, buffers[path]._replace(is_saved=True))
+            diagnostics.note_changes({path})
+            diagnostics.edited(path, delay=0)
 
     @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
     def did_close(params: types.DidCloseTextDocumentParams) -> None:
         path = server.addresses.path(params.text_document.uri)
-        if path in buffers:
+        if path and path in buffers:
             del buffers[path]
-            publisher.refresh()
+            diagnostics.refresh()
 
 
 def _cursor_after_keystroke(old: str, new: str) -> int | None:
