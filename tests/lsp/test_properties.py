@@ -91,7 +91,7 @@ def test_every_fix_removes_its_finding(project, start_editor, seed):
     for _ in range(120):
         text = rng.choice(SURROUNDINGS).format(rng.choice(SLIPS).format(rng.choice(paths)))
         for action in mends(text):
-            (edits,) = action["edit"]["changes"].values()
+            (edits,) = (each["edits"] for each in action["edit"]["documentChanges"])
             mended, before = editor.edited(text, edits), action["diagnostics"][0]["message"]
             after = [each["diagnostics"][0]["message"] for each in mends(mended)]
             assert before not in after, (text, action["title"], mended)

@@ -161,3 +161,29 @@ def test_typing_is_answered_while_a_rename_searches_and_is_taken_into_account(
     touch(tmp_path, "go")
     editor.apply(editor.reply_to(renaming))
     assert editor.texts[path] == f"{KEPT}@b.md"
+
+
+@pytest.mark.parametrize("answer", [None, "Cancel", "Rename anyway"])
+def test_asks_before_a_rename_to_a_name_that_cannot_load(project, editor, answer):
+    write(project, {"a.md": "text", "CLAUDE.local.md": "@a.md"})
+    where, editor.answer = editor.show(project / "CLAUDE.md", "@‸a.md"), answer
+    renaming = editor.start_request("textDocument/rename", **where, newName="C# notes.md")
+    if answer == "Rename anyway":
+        editor.apply(editor.reply_to(renaming))
+        assert editor.texts[project / "CLAUDE.md"] == "@C#\\ notes.md"
+    else:
+        with pytest.raises(RequestError, match="Not renamed"):
+            editor.reply_to(renaming)
+    (question,) = editor.messages("window/showMessageRequest")
+    assert question["message"].startswith("2 references would no longer load. No import can name")
+
+
+def test_a_move_to_a_name_that_cannot_load_is_told_and_spoils_no_reference(project, editor):
+    write(project, {"a.md": "text", "CLAUDE.md": "@a.md", "a.prompt": "@a.md"})
+    editor.move(project / "a.md", project / "a.unknown")
+    assert [(project / name).read_text() for name in ("CLAUDE.md", "a.prompt")] == [
+        "@a.md",
+        "@a.unknown",
+    ]
+    (told,) = editor.told()
+    assert told.startswith("1 reference would no longer load.")

@@ -1,9 +1,18 @@
 """With several workspace folders, a copied reference names the same file in a prompt."""
 
+import subprocess
+import sys
+
 import pytest
 
 from lsp_client import path_of
 from workspaces import touch, write
+
+CLAUDE_CODE_WITH_AN_EDITOR = """
+import os, subprocess, sys
+editor = "import sys; print(flush=True); sys.stdin.read()"
+subprocess.run([sys.executable, "-c", editor, os.environ["DRAFT"]])
+"""
 
 
 @pytest.fixture
@@ -39,6 +48,26 @@ def test_copy_and_the_prompt_agree_on_the_folder_that_the_user_chose(folders, dr
     assert editor.request("atref/startFolder", uri=other.as_uri())["startDir"] == str(other)
     editor.expect(draft, "out-of-scope")
     assert pasted(editor, draft, file) == ("@src/index.ts", file, [])
+
+
+def test_a_prompt_resolves_as_the_claude_code_that_opened_it(
+    folders, draft, tmp_path, start_editor, monkeypatch
+):
+    app, other, shared = folders
+    write(tmp_path, {"bin/claude": CLAUDE_CODE_WITH_AN_EDITOR, "temp/claude-prompt-1.md": ""})
+    monkeypatch.setenv("DRAFT", str(draft))
+    editor, file, added = start_editor(app, other), other / "src/index.ts", shared / "money.ts"
+    command = [sys.executable, tmp_path / "bin/claude", "--add-dir", "../shared"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen(command, cwd=other, **pipes) as claude_code:
+        claude_code.stdout.readline()
+        editor.show(draft)
+        assert editor.request("atref/startFolder")["isFromClaudeCode"]
+        assert pasted(editor, draft, file) == ("@src/index.ts", file, [])
+        assert pasted(editor, draft, added) == ("@../shared/money.ts", added, [])
+    editor.hide(draft)
+    after = editor.request("atref/startFolder")
+    assert (after["startDir"], after["isFromClaudeCode"]) == (str(other), False)
 
 
 def test_the_editor_can_restore_the_choice(folders, start_editor):

@@ -6,7 +6,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from atref.features.navigation import link_at
-from atref.features.rename import Moves, destination, follow_moves
+from atref.features.rename import Moves, destination, plan_moves
 from atref.files.paths import is_within
 from atref.lsp.edits import Change, buffers_showing, can, workspace_edit
 from atref.lsp.searching import search
@@ -93,10 +93,10 @@ def _obstacle(server: Server, old: str, new: str) -> str | None:
 
 
 async def _changes(server: Server, moves: Moves) -> list[Change]:
-    followed = await search(server, lambda documents: list(follow_moves(documents, moves)))
+    followed = await search(server, lambda documents: list(plan_moves(documents, moves)))
     return [
-        Change(path, document.text, version, edits, {})
-        for document, edits in followed
+        Change(path, document.text, version, edits, unloadable)
+        for document, edits, unloadable in followed
         for path, version in buffers_showing(server, document.project.disk, document.path).items()
     ]
 

@@ -26,7 +26,7 @@ def serve() -> int:
     diagnostics = Diagnostics(server, publisher)
     settings = Settings(server, diagnostics)
     start_folder = StartFolder(server)
-    sync.register(server, diagnostics)
+    sync.register(server, diagnostics, start_folder)
     completion.register(server, mcp)
     hover.register(server, mcp, publisher)
     for feature in (actions, navigation, rename, context):

@@ -4,10 +4,13 @@ from typing import Any
 
 import attrs
 
-from atref.claude.file_kinds import FileKind, Role
+from atref.claude.file_kinds import FileKind, Role, kind_of
 from atref.claude.project import Project
-from atref.files.paths import shorten
+from atref.files.disk import Disk
+from atref.files.paths import is_within, shorten
+from atref.lsp.log import log
 from atref.lsp.server import Server
+from atref.model.setup import Launch
 from atref.model.snapshot import Snapshot
 from atref.rules.references import reference_findings
 from atref.syntax.mentions import spell_mention
@@ -50,6 +53,27 @@ class StartFolder:
                 _reference(snapshot, self._project(snapshot), path, params.lines) if path else None
             )
 
+    def note_opened(self, path: str) -> None:
+        """A Ctrl+G prompt resolves as the Claude Code that waits for it will resolve it."""
+        setup = self._server.setup
+        kind = kind_of(Disk(), setup.user, path)
+        if kind and kind.role is Role.DRAFT:
+            from atref.hooks.folders import of_prompt
+
+            if found := of_prompt(path):
+                log.debug("%s is a prompt of the Claude Code in %s", path, found.start)
+                launch = Launch(found.start, found.add_dirs, found.plugin_dirs)
+                # What is copied from now on is most likely meant for the same Claude Code.
+                around = (each for each in setup.folders if is_within(found.start, each))
+                self._server.change_setup(
+                    launches={**setup.launches, path: launch},
+                    chosen_folder=max(around, key=len, default=setup.chosen_folder),
+                )
+
+    def note_closed(self, path: str) -> None:
+        launches = self._server.setup.launches
+        self._server.change_setup(launches={k: v for k, v in launches.items() if k != path})
+
     def tell_refusals(self) -> None:
         """Once for each, and only of saved settings: a path that is being typed is no mistake."""
         setup = self._server.setup
@@ -74,5 +98,5 @@ def _reference(
         name += "#L" + "-".join(map(str, dict.fromkeys(lines)))
     text = "@" + spell_mention(name + ("/" if project.disk.is_folder(path) else ""))
     prompt = snapshot.prompt("", text, project, FileKind(Role.DRAFT))
-    problem = next((each for each in reference_findings(prompt) if each.severity != "info"), None)
+    problem = next((each for each in reference_findings(prompt) if each.effect), None)
     return {"text": text} | ({"problem": problem.message} if problem else {})

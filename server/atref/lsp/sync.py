@@ -7,13 +7,14 @@ from atref.files.disk import Disk
 from atref.files.shares import admit
 from atref.lsp.diagnostics import DEBOUNCE_SECONDS, Diagnostics
 from atref.lsp.server import Server
+from atref.lsp.start_folder import StartFolder
 from atref.syntax.edits import difference
 
 # An input method commits a few characters at once.
 _MAX_KEYSTROKE = 4
 
 
-def register(server: Server, diagnostics: Diagnostics) -> None:
+def register(server: Server, diagnostics: Diagnostics, start_folder: StartFolder) -> None:
     buffers = server.files.buffers
 
     def store(path: str, text: str, version: int) -> None:
@@ -27,6 +28,7 @@ def register(server: Server, diagnostics: Diagnostics) -> None:
             admit(path)
             server.addresses.opened[path] = document.uri
             store(path, document.text, document.version)
+            start_folder.note_opened(path)
             diagnostics.edited(path, delay=0)
 
     @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
@@ -51,6 +53,7 @@ def register(server: Server, diagnostics: Diagnostics) -> None:
         path = server.addresses.path(params.text_document.uri)
         if path and path in buffers:
             del buffers[path]
+            start_folder.note_closed(path)
             diagnostics.refresh()
 
 
