@@ -4,6 +4,10 @@ import subprocess
 import pytest
 
 from atref.cli import fixing
+from atref.cli.commands import parse_arguments
+from atref.cli.surroundings import setup_from
+from atref.model.snapshot import Snapshot
+from atref.rules.fix_all import fix_all
 from workspaces import touch, write
 
 BROKEN = b'\xef\xbb\xbf# Title \r\n\r\n@"a.md"\r\nlast\n@ a.md'
@@ -99,3 +103,31 @@ def test_a_file_that_cannot_be_written_is_named_and_kept(project, atref, monkeyp
     assert told.startswith(f"atref: CLAUDE.md is not fixed: it {obstacle}")
     assert (path.read_text(), (project / "CLAUDE.local.md").read_text()) == (kept, "@a.md")
     assert not list(project.glob(".atref-*"))
+
+
+@pytest.mark.parametrize("obstacle", ["none", "read-only", "hard link", "Shift_JIS", "settings"])
+def test_the_summary_promises_only_what_fixing_would_do(project, atref, obstacle):
+    text = '@"a.md"\n\n表\n'.encode("shift_jis" if obstacle == "Shift_JIS" else "utf-8")
+    write(project, {"CLAUDE.md": text, "a.md": "text"})
+    if obstacle == "read-only":
+        (project / "CLAUDE.md").chmod(0o444)
+    elif obstacle == "hard link":
+        os.link(project / "CLAUDE.md", project / "twin")
+    elif obstacle == "settings":
+        write(project, {".atref.toml": "exlude = []"})
+    assert ("can mend 1." in atref("check").out) == (obstacle == "none")
+
+
+def test_a_fix_that_would_uncover_a_secret_beside_it_is_left(project, atref):
+    touch(project, "a.md", ".env")
+    write(project, {"CLAUDE.md": '@"a.md"@.env\n\n@"b.md"\n', "b.md": "x"})
+    atref("check", "--fix", "CLAUDE.md")
+    assert (project / "CLAUDE.md").read_text() == '@"a.md"@.env\n\n@b.md\n'
+
+
+def test_tokens_are_counted_once_and_changes_are_listed(project):
+    write(project, {"CLAUDE.md": '@"a.md"\n＠a.md\n@"b.md"', "a.md": "x" * 40, "b.md": "@a.md\n"})
+    with setup_from(parse_arguments(["check"]), [str(project)]) as setup:
+        fixed = fix_all(setup, {}, Snapshot(setup).document(str(project / "CLAUDE.md")))
+    assert fixed.changes == (('@"a.md"', "@a.md"), ("＠a.md", "@a.md"), ('@"b.md"', "@b.md"))
+    assert (fixed.text, fixed.fixes, fixed.tokens) == ("@a.md\n@a.md\n@b.md", 3, 12)

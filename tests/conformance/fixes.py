@@ -7,15 +7,16 @@ from pathlib import Path
 import compare
 import scenario
 
+from atref.claude.file_kinds import EXEMPT
 from atref.cli.commands import parse_arguments
 from atref.cli.selection import Selection
 from atref.cli.surroundings import setup_from
-from atref.files.walk import find_files
+from atref.files.disk import Disk
+from atref.files.walk import Walk
 from atref.model.snapshot import Snapshot
-from atref.rules.catalog import IGNORED_RANGE
 from atref.rules.check import check
+from atref.rules.finding import Effect
 from atref.syntax.edits import apply_edits
-from atref.syntax.mentions import MENTIONS
 
 
 def fixed_cases(case: scenario.Case) -> Iterator[scenario.Case]:
@@ -36,7 +37,7 @@ def fixed_cases(case: scenario.Case) -> Iterator[scenario.Case]:
 
 def _mend(case: scenario.Case, root: Path, cwd: str, prompt: str) -> Iterator[tuple[str, str, str]]:
     def find(folder: str, name: str) -> list[str]:
-        return list(find_files(folder, name.__eq__))
+        return list(Walk(Disk(), EXEMPT).find_files(folder, name.__eq__))
 
     arguments = parse_arguments(["check", *compare.prepare(compare.in_process, case, root)])
     with setup_from(arguments, [cwd]) as setup:
@@ -45,12 +46,12 @@ def _mend(case: scenario.Case, root: Path, cwd: str, prompt: str) -> Iterator[tu
             name = Path(document.path).relative_to(root).as_posix()
             for finding in check(snapshot, document):
                 fix = next(iter(finding.fixes(find)), None)
-                is_range = finding.rule is IGNORED_RANGE and document.grammar is MENTIONS
-                if fix and (finding.is_failure or is_range):
+                is_range = finding.rule.name == "ignored-range" and document.dialect.takes_ranges
+                if fix and (finding.effect is Effect.NOT_LOADED or is_range):
                     text = apply_edits(document.text, fix.edits).replace(str(root), "{root}")
-                    text = "\ufeff" * snapshot.disk.has_bom(document.path) + text
+                    text = "\ufeff" + text if snapshot.disk.has_bom(document.path) else text
                     title = re.sub(r"`.*`|\d+ files?", "…", fix.title)
-                    yield f"{document.grammar.noun}, {finding.rule.name}: {title}", name, text
+                    yield f"{document.dialect.noun}, {finding.rule.name}: {title}", name, text
 
 
 def has_worked(fixed: scenario.Case) -> bool:

@@ -1,45 +1,42 @@
 """`atref check --fix` and `--diff`."""
 
-import difflib
 import os
 import re
 import sys
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from atref.cli.reported import shown_path
 from atref.cli.selection import Selection
 from atref.cli.terminal import CannotRun, complain, styled
-from atref.files.disk import Disk
 from atref.files.save import NotSaved, replace_text
 from atref.model.documents import Document
 from atref.model.options import OPTIONS_FILE
 from atref.model.snapshot import Snapshot
-from atref.rules.fix_all import fix_all, safe_fixes
+from atref.rules.fix_all import Fixed, fix_documents
 from atref.rules.own_settings import has_mistakes
 from atref.syntax.quoting import counted, visible
 
-# Each round can uncover one more hop of imports.
-_MAX_ROUNDS = 10
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
-
-
-class _Change(NamedTuple):
-    old: str
-    new: str
-    fixes: int = 0
-    tokens: int = 0
 
 
 def run(selection: Selection, is_preview: bool) -> bool:
     """False if a file could not be written."""
-    planned, done = _plan(selection), []
+
+    def writable(snapshot: Snapshot) -> Iterator[Document]:
+        documents = selection.documents(snapshot)
+        return (each for each in documents if selection.may_write(snapshot.disk.real(each.path)))
+
+    # Every change is worked out in memory first, so that each file is written once.
+    planned, done = fix_documents(selection.setup, {}, writable), []
+    snapshot = Snapshot(selection.setup)
+    for change in planned.values():
+        _refuse_broken_options(snapshot, change.original)
     for real, change in sorted(planned.items()):
         try:
             if is_preview:
                 sys.stdout.writelines(_diff(real, change))
             else:
-                replace_text(real, change.old, change.new)
+                replace_text(real, change.original.text, change.text)
             done.append(change)
         except NotSaved as reason:
             complain(f"{shown_path(real)} is not fixed: {reason}.")
@@ -52,28 +49,6 @@ def run(selection: Selection, is_preview: bool) -> bool:
     return len(done) == len(planned)
 
 
-def _plan(selection: Selection) -> dict[str, _Change]:
-    """Every change is worked out in memory first, so that each file is written once."""
-    changes: dict[str, _Change] = {}
-    buffers: dict[str, str] = {}
-    for _ in range(_MAX_ROUNDS):
-        before = dict(buffers)
-        snapshot = Snapshot(selection.setup, Disk(before))
-        for document in selection.documents(snapshot):
-            real = snapshot.disk.real(document.path)
-            if not selection.may_write(real) or not safe_fixes(snapshot, document):
-                continue
-            _refuse_broken_options(snapshot, document)
-            fixed = fix_all(selection.setup, buffers, document)
-            if fixed.text != document.text:
-                old, _new, fixes, tokens = changes.get(real) or _Change(document.text, "")
-                changes[real] = _Change(old, fixed.text, fixes + fixed.fixes, tokens + fixed.tokens)
-                buffers[real] = fixed.text
-        if buffers == before:
-            break
-    return changes
-
-
 def _refuse_broken_options(snapshot: Snapshot, document: Document) -> None:
     """What the file fails to say might have kept this document from being changed."""
     for source in snapshot.projects.options(document.path, document.kind):
@@ -82,9 +57,12 @@ def _refuse_broken_options(snapshot: Snapshot, document: Document) -> None:
             raise CannotRun(f"Nothing is fixed while {shown_path(path)} has a mistake.")
 
 
-def _diff(real: str, change: _Change) -> Iterator[str]:
-    bom, path = "\ufeff" * Disk().has_bom(real), visible(shown_path(real))
-    old, new = (_LINE.findall(bom + text) for text in (change.old, change.new))
+def _diff(real: str, change: Fixed) -> Iterator[str]:
+    import difflib
+
+    bom = "\ufeff" if change.original.project.disk.has_bom(real) else ""
+    path = visible(shown_path(real))
+    old, new = (_LINE.findall(bom + text) for text in (change.original.text, change.text))
     for line in difflib.unified_diff(old, new, f"a/{path}", f"b/{path}"):
         content = line.removesuffix("\n")
         if sys.stdout.isatty():

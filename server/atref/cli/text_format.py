@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import islice
 
+from atref.claude.file_kinds import EXEMPT, Role
 from atref.claude.sensitive import is_sensitive
 from atref.cli.reported import Reported
 from atref.cli.terminal import styled, width
-from atref.files.walk import find_files, is_broad
+from atref.files.walk import Walk, is_broad
 from atref.rules.catalog import SEVERITIES
 from atref.rules.finding import FileFinder, Fix
 from atref.syntax.lines import line_around
@@ -21,17 +22,23 @@ _MAX_FIXES = 3
 
 
 def render(found: Sequence[Reported], checked: int, may_write: Callable[[str], bool]) -> str:
-    find, lines, fixable = moved_file_finder(found), [], 0
+    find, lines = moved_file_finder(found), []
+    mendable: Counter[str] = Counter()
     for each in found:
         fixes = list(islice(each.finding.fixes(find), _MAX_FIXES))
-        real = each.document.project.disk.real(each.document.path)
-        fixable += may_write(real) and any(fix.is_safe for fix in fixes)
+        if any(fix.is_safe for fix in fixes):
+            mendable[each.document.project.disk.real(each.document.path)] += 1
         lines += [*_entry(each, fixes), ""]
     counts = Counter(each.finding.severity for each in found)
     totals = [styled(counted(counts[name], name), name) for name in SEVERITIES if counts[name]]
     summary = f"{', '.join(totals) or 'No findings'} in {counted(checked, 'file')}."
-    if fixable:
-        summary += f" `atref check --fix` can mend {fixable:,}."
+    # A mistake in atref's own settings stops all fixing.
+    if mendable and not any(each.document.kind.role is Role.OPTIONS for each in found):
+        from atref.files.save import why_not_savable
+
+        savable = [real for real in mendable if may_write(real) and not why_not_savable(real)]
+        if savable:
+            summary += f" `atref check --fix` can mend {sum(mendable[real] for real in savable):,}."
     return "\n".join([*lines, summary, ""])
 
 
@@ -57,9 +64,9 @@ def _excerpt(reported: Reported) -> list[str]:
     end = min(reported.finding.end, last, start + _MAX_MARKED)
     left, right = max(first, start - _MARGIN), min(last, end + _MARGIN)
     parts = (
-        "…" * (left > first) + text[left:start],
+        ("…" if left > first else "") + text[left:start],
         text[start:end],
-        text[end:right] + "…" * (right < last),
+        text[end:right] + ("…" if right < last else ""),
     )
     return [visible(part.replace("\t", " ")) for part in parts]
 
@@ -72,7 +79,8 @@ def moved_file_finder(found: Sequence[Reported]) -> FileFinder:
     @cache
     def by_name(folder: str) -> dict[str, list[str]]:
         paths: dict[str, list[str]] = {}
-        for path in () if is_broad(folder) else find_files(folder, names.__contains__):
+        walk = Walk(found[0].document.project.disk, EXEMPT)
+        for path in () if is_broad(folder) else walk.find_files(folder, names.__contains__):
             paths.setdefault(os.path.basename(path), []).append(path)
         return paths
 

@@ -6,7 +6,7 @@ from atref.claude.file_kinds import Role
 from atref.model.documents import ConfigDocument, Document, MemoryDocument, TextDocument
 from atref.model.snapshot import Snapshot
 from atref.rules.catalog import folders, module_of, run_all, run_first
-from atref.rules.finding import Finding
+from atref.rules.finding import FileFinder, Finding, Fix
 from atref.rules.references import reference_findings
 from atref.rules.silencing import Levels, levels_for, silence
 from atref.syntax.quoting import is_garbled
@@ -29,7 +29,17 @@ def check(snapshot: Snapshot, document: Document) -> list[Finding]:
         for finding in _in_text(snapshot, document, levels)
         if not is_garbled(document.text[finding.start : finding.end])
     ]
-    return silence(document, levels, findings)
+    return silence(document, levels, [_guarded(document, finding) for finding in findings])
+
+
+def _guarded(document: Document, finding: Finding) -> Finding:
+    def fixes(find: FileFinder) -> Iterator[Fix]:
+        from atref.rules.safety import may_edit
+
+        for fix in finding.fixes(find):
+            yield fix._replace(is_safe=fix.is_safe and may_edit(document, finding, fix))
+
+    return finding._replace(fixes=fixes)
 
 
 def _in_text(snapshot: Snapshot, document: Document, levels: Levels) -> Iterator[Finding]:

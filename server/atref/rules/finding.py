@@ -1,11 +1,11 @@
 """A finding, and the fixes that go with it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from enum import Enum
 from typing import NamedTuple
 
 from atref.rules.catalog import Rule, Severity
-from atref.syntax.edits import Edit, shared_length
+from atref.syntax.edits import Edit
 from atref.syntax.quoting import code
 
 FileFinder = Callable[[str, str], Sequence[str]]
@@ -22,7 +22,7 @@ class Fix(NamedTuple):
     title: str
     edits: tuple[Edit, ...]
     is_safe: bool = False
-    """It has one possible meaning, so `--fix` may apply it."""
+    """It has one possible meaning, so `--fix` may apply it. `safety.py` has the last word."""
     path: str | None = None
     """The file to change, which may have to be made, if it is not the finding's own."""
 
@@ -50,20 +50,23 @@ class Finding(NamedTuple):
     def message(self) -> str:
         return f"{self.effect.value}: {self.reason}" if self.effect else self.reason
 
+    def safe_fix(self) -> Fix | None:
+        return next((fix for fix in self.fixes(no_search) if fix.is_safe), None)
+
+
+def no_search(_folder: str, _name: str) -> Sequence[str]:
+    """The finder for when only a safe fix is wanted, and guesses may be left out."""
+    return ()
+
 
 def ready(*fixes: Fix | None) -> Callable[[FileFinder], Iterable[Fix]]:
     return lambda _: [fix for fix in fixes if fix]
 
 
-def nearest(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str | None:
-    import difflib
+def nearest(word: str, choices: Collection[str], cutoff: float = 0.6) -> str | None:
+    from atref.rules import similar
 
-    by_folded = {choice.lower(): choice for choice in choices}
-    word = word.lower()
-    # A full comparison is slow, so a long list is first cut to the names that start alike.
-    names = sorted(by_folded, key=lambda name: -shared_length(name, word))[:300]
-    found = difflib.get_close_matches(word[:200], names, n=1, cutoff=cutoff)
-    return by_folded[found[0]] if found else None
+    return similar.nearest(word, choices, cutoff)
 
 
 def did_you_mean(name: str | None) -> str:

@@ -1,10 +1,10 @@
-"""Applies a document's safe fixes until none is left."""
+"""Applies safe fixes until none is left. One look at the disk serves all files in a round."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
-from atref.claude.sensitive import is_sensitive
 from atref.files.disk import Disk
+from atref.files.system import LOCAL, System
 from atref.model.context import tokens_of
 from atref.model.documents import Document, MemoryDocument, TextDocument
 from atref.model.outcome import Loaded
@@ -12,58 +12,91 @@ from atref.model.setup import Setup
 from atref.model.snapshot import Snapshot
 from atref.rules.check import check
 from atref.rules.finding import Fix
-from atref.syntax.edits import Edit, apply_edits
-from atref.syntax.quoting import is_garbled
+from atref.rules.safety import is_risky
+from atref.syntax.edits import apply_edits
 
-_MAX_ROUNDS = 10
+# A round uncovers one more hop of imports, or mends the neighbour of a fix.
+_MAX_ROUNDS = 20
 
 
 class Fixed(NamedTuple):
+    original: Document
     text: str
-    fixes: int
-    tokens: int
+    changes: tuple[tuple[str, str], ...] = ()
+    """For each fix, what was written and what it became."""
+    tokens: int = 0
     """How many more load because of the fixes."""
+
+    @property
+    def fixes(self) -> int:
+        return len(self.changes)
 
 
 def fix_all(setup: Setup, buffers: Mapping[str, str], document: Document) -> Fixed:
-    real = document.project.disk.real(document.path)
+    def reopen(snapshot: Snapshot) -> Iterable[Document]:
+        return filter(None, [snapshot.document(document.path)])
 
-    def reopen(text: str) -> tuple[Snapshot, Document]:
-        snapshot = Snapshot(setup, Disk({**buffers, real: text}, document.project.disk.system))
-        return snapshot, snapshot.document(document.path) or document
+    disk = document.project.disk
+    real = disk.real(document.path)
+    fixed = fix_documents(setup, {**buffers, real: document.text}, reopen, disk.system)
+    return fixed.get(real) or Fixed(document, document.text)
 
-    def without_leaks(text: str, fixes: list[Fix]) -> list[Fix]:
-        """A fix can bring in a secret through further imports, or by uncovering a neighbour."""
-        loaded = _loaded(reopen(_applied(text, fixes))[1])
-        if not any(is_sensitive(*names) for names in loaded.keys() - before.keys()):
+
+def fix_documents(
+    setup: Setup,
+    buffers: Mapping[str, str],
+    documents: Callable[[Snapshot], Iterable[Document]],
+    system: System = LOCAL,
+) -> dict[str, Fixed]:
+    """Those that change, by real path. Nothing is written."""
+    fixed: dict[str, Fixed] = {}
+    counted: set[tuple[str, str]] = set()
+
+    def look(plan: Mapping[str, list[Fix]]) -> tuple[Snapshot, dict[str, Document]]:
+        texts = {real: each.text for real, each in fixed.items()}
+        texts |= {real: _applied(now[real].text, fixes) for real, fixes in plan.items()}
+        snapshot = Snapshot(setup, Disk({**buffers, **texts}, system))
+        return snapshot, {snapshot.disk.real(each.path): each for each in documents(snapshot)}
+
+    def harmless(real: str, fixes: list[Fix]) -> list[Fix]:
+        """A fix can bring in more than its target, by uncovering a neighbour."""
+        if not _brings_risk(now[real], look({real: fixes})[1].get(real)):
             return fixes
         half = len(fixes) // 2
-        return without_leaks(text, fixes[:half]) + without_leaks(text, fixes[half:]) if half else []
+        return harmless(real, fixes[:half]) + harmless(real, fixes[half:]) if half else []
 
-    # In Shift_JIS an `@` or a `\` may be half of a character.
-    if is_garbled(document.text):
-        return Fixed(document.text, 0, 0)
-    snapshot, current = reopen(document.text)
-    before, count = _loaded(current), 0
+    snapshot, now = look({})
+    unsettled = list(now)
     for _ in range(_MAX_ROUNDS):
-        fixes = _compatible(safe_fixes(snapshot, current))
-        if not fixes or not (fixes := without_leaks(current.text, fixes)):
+        plan = {real: fixes for real in unsettled if (fixes := _safe_fixes(snapshot, now[real]))}
+        if not plan:
             break
-        count += len(fixes)
-        snapshot, current = reopen(_applied(current.text, fixes))
-    added = sum(tokens for names, tokens in _loaded(current).items() if names not in before)
-    return Fixed(current.text, count, added)
+        snapshot, then = look(plan)
+        if risky := [real for real in plan if _brings_risk(now[real], then.get(real))]:
+            plan |= {real: harmless(real, plan[real]) for real in risky}
+            plan = {real: fixes for real, fixes in plan.items() if fixes}
+            snapshot, then = look(plan)
+        for real, fixes in plan.items():
+            old = now[real]
+            added = _added(old, then.get(real))
+            tokens = sum(each for key, each in added.items() if key not in counted)
+            counted.update(added)
+            changes = [(old.text[e.start : e.end], e.text) for fix in fixes for e in fix.edits[:1]]
+            so_far = fixed.get(real) or Fixed(old, old.text)
+            text = _applied(old.text, fixes)
+            fixed[real] = Fixed(
+                so_far.original, text, (*so_far.changes, *changes), so_far.tokens + tokens
+            )
+        unsettled = [real for real in then if real in plan or real not in now]
+        now = then
+    return fixed
 
 
-def safe_fixes(snapshot: Snapshot, document: Document) -> list[Fix]:
-    offers = (finding.fixes(lambda _folder, _name: ()) for finding in check(snapshot, document))
-    return [fix for offer in offers if (fix := next((f for f in offer if f.is_safe), None))]
-
-
-def _compatible(fixes: list[Fix]) -> list[Fix]:
+def _safe_fixes(snapshot: Snapshot, document: Document) -> list[Fix]:
     """Those that keep clear of each other. The rest come up again in the next round."""
+    firsts = (finding.safe_fix() for finding in check(snapshot, document))
     kept, done = [], -1
-    for fix in sorted(fixes, key=lambda fix: fix.edits):
+    for fix in sorted(filter(None, firsts), key=lambda fix: fix.edits):
         if fix.edits[0].start > done:
             kept.append(fix)
             done = fix.edits[-1].end
@@ -71,20 +104,24 @@ def _compatible(fixes: list[Fix]) -> list[Fix]:
 
 
 def _applied(text: str, fixes: list[Fix]) -> str:
-    edits: list[Edit] = [edit for fix in fixes for edit in fix.edits]
-    return apply_edits(text, edits)
+    return apply_edits(text, (edit for fix in fixes for edit in fix.edits))
 
 
-def _loaded(document: Document) -> dict[tuple[str, str], int]:
-    """Estimated tokens by path and real path."""
-    if isinstance(document, MemoryDocument):
-        files = document.memory.files.values()
-        return {(file.path, file.real): file.parsed.tokens_as_memory for file in files}
-    if not isinstance(document, TextDocument):
+def _brings_risk(old: Document, new: Document | None) -> bool:
+    disk, start = old.project.disk, old.project.start
+    return any(is_risky(disk, path, start) for _, path in _added(old, new))
+
+
+def _added(old: Document, new: Document | None) -> dict[tuple[str, str], int]:
+    """Estimated tokens of what loads only now, by the prompt that it goes with and its path."""
+    if isinstance(old, MemoryDocument) and isinstance(new, MemoryDocument):
+        files = (file for file in new.file.family() if not old.memory.find(file.real))
+        return {("", file.path): file.parsed.tokens_as_memory for file in files}
+    if not (isinstance(old, TextDocument) and isinstance(new, TextDocument)):
         return {}
-    real = document.project.disk.real
+    before = {link.target for link in old.links if link.loads}
     return {
-        (link.outcome.path, real(link.outcome.path)): tokens_of(document, link) or 0
-        for link in document.links
-        if isinstance(link.outcome, Loaded)
+        (new.path, link.outcome.path): tokens_of(new, link) or 0
+        for link in new.links
+        if isinstance(link.outcome, Loaded) and link.target not in before
     }

@@ -9,7 +9,13 @@ from atref.files.disk import Disk
 from atref.files.paths import extension, fold
 from atref.model.documents import MemoryDocument, TextDocument
 from atref.rules import prose
-from atref.syntax.intended_paths import IntendedPath, Misspelling, intended_paths, stands_alone
+from atref.syntax.intended_paths import (
+    FAINT_MISSPELLINGS,
+    IntendedPath,
+    Misspelling,
+    intended_paths,
+    stands_alone,
+)
 
 _TEMPLATE_SUFFIXES = (".tmpl", ".template", ".j2", ".jinja")
 _TRAILING = re.compile(r"""[.,:;?!)\]}"'`*_~>|。、」』）]$""")
@@ -22,8 +28,6 @@ _PLACEHOLDER_AHEAD = {
     False: re.compile(r"[/_-]*(?:[$%{\[…]|<(?!/)|\.\.\.)|(?<=\.)\.|(?<=/)\*(?!\*)|/\*(?!\*)"),
     True: re.compile(r"[$%{]"),
 }
-# Too common in prose to count for a file that is not there, or not quite there.
-_FAINT_MISSPELLINGS = {Misspelling.GAP, Misspelling.KEYWORD, Misspelling.DOUBLE_AT}
 
 
 class Match(Enum):
@@ -45,8 +49,10 @@ def intent_at(document: TextDocument, at: int) -> Intent | None:
     before = document.text[max(at - 1, 0) : at]
     if before in ("/", "\\") or document.text.endswith("~~", 0, at):
         return None
+    if prose.is_module_alias(document.text, at):
+        return None
     follows_word = before.isascii() and before.isalnum()
-    candidates = list(intended_paths(document.text, at))
+    candidates = list(intended_paths(document.text, at, tuple(document.variables)))
     found = _found(document, candidates, follows_word)
     absent = None if follows_word else _absent(document, candidates)
     if found and absent and _covers(found.intended, absent.intended):
@@ -68,7 +74,7 @@ def _found(
         path = document.locate(intended.path)
         targets = _lookalikes(disk, path)
         exact = targets == [path]
-        if follows_word or _FAINT_MISSPELLINGS.intersection(intended.misspellings):
+        if follows_word or FAINT_MISSPELLINGS.intersection(intended.misspellings):
             is_plain_path = "/" in intended.path or extension(intended.path) == ".md"
             is_style = Misspelling.KEYWORD in intended.misspellings and extension(path) in (
                 ".css",
@@ -123,7 +129,7 @@ def _absent(document: TextDocument, candidates: list[IntendedPath]) -> Intent | 
     words = [
         intended
         for intended in candidates
-        if not _FAINT_MISSPELLINGS.intersection(intended.misspellings)
+        if not FAINT_MISSPELLINGS.intersection(intended.misspellings)
         and (
             Misspelling.BARE_SPACE not in intended.misspellings
             or Misspelling.QUOTES in intended.misspellings

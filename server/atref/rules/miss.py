@@ -1,8 +1,10 @@
 """An `@` that does not load the file that was meant, and the one cause that is to blame."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator
 from enum import Enum, auto
 
+from atref.files.paths import fold
 from atref.model.documents import TextDocument
 from atref.rules import path_fixes
 from atref.rules.catalog import Rule
@@ -52,10 +54,11 @@ class Miss:
         return self.finding(rule, f"{cause} {self._advice()}", self._rewrites)
 
     def _rewrites(self, _: FileFinder) -> Iterator[Fix]:
+        # A name that gains an extension is a guess.
+        is_whole = fold(os.path.basename(self.tried)) == fold(os.path.basename(self.targets[0]))
+        is_sure = is_whole and len(self.targets) == 1
         for each in self.targets:
-            yield from path_fixes.rewrite(
-                self.document, self.intended, each, len(self.targets) == 1
-            )
+            yield from path_fixes.rewrite(self.document, self.intended, each, is_sure)
 
     def _advice(self) -> str:
         document, intended = self.document, self.intended

@@ -12,7 +12,7 @@ from atref.syntax.lines import line_around
 from atref.syntax.mentions import spell_agent, spell_resource
 from atref.syntax.quoting import code
 from atref.syntax.reference import Form, Reference
-from atref.syntax.rewrite import write_reference
+from atref.syntax.rewrite import keeps_markup, write_reference
 
 RESOURCE = re.compile(r"""[@＠](["']?)([\w.-]{1,100}):(?!//)(?=\S)""", re.ASCII)
 _AGENT = re.compile(r'[@＠]"?agent-')
@@ -70,7 +70,7 @@ def _respell(
     else:
         rule, title = rule or "malformed-reference", f"Write {code(new)}"
         message = f"Claude Code does not take this spelling. {title}."
-    fixes = ready(Fix(title, (edit,), is_safe=True))
+    fixes = ready(Fix(title, (edit,), is_safe=keeps_markup(document.text, start, edit)))
     return Finding(RULES[rule], start, end, message, fixes, effect=Effect.NOT_LOADED)
 
 

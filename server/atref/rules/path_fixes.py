@@ -1,48 +1,74 @@
 """Fixes that make a reference load the file that was meant."""
 
+import os
 from collections.abc import Iterator
 
-from atref.claude.sensitive import is_sensitive
-from atref.files.paths import is_within
+from atref.claude.file_kinds import Role
+from atref.claude.memory_files import Origin
+from atref.files.paths import fold, is_within
 from atref.model.documents import MemoryDocument, TextDocument
 from atref.model.outcome import Loaded
 from atref.rules.finding import Fix
 from atref.syntax.edits import Edit
-from atref.syntax.intended_paths import IntendedPath, stands_alone
+from atref.syntax.intended_paths import FAINT_MISSPELLINGS, IntendedPath, stands_alone
 from atref.syntax.lines import line_around
 from atref.syntax.quoting import code
-from atref.syntax.rewrite import write_reference
+from atref.syntax.regex import lazy
+from atref.syntax.rewrite import keeps_markup, write_reference
 
-_SKILL_FOLDER = "${CLAUDE_SKILL_DIR}"
-_PLUGIN_FOLDER = "${CLAUDE_PLUGIN_ROOT}"
+_OWN_FOLDERS = ("${CLAUDE_SKILL_DIR}", "${CLAUDE_PLUGIN_ROOT}")
+# A host, an option or a template, as in `me@`, `file=@` and `{@`.
+_JOINED_BEFORE = lazy(r"(?<=[A-Za-z0-9=<{])")
+_POSSESSIVE = lazy(r"['’]")
+_COLUMN = lazy(r":\d+:\d+$")
+
+
+def is_shared(document: TextDocument) -> bool:
+    """Whether the file is meant to work on other machines too."""
+    if isinstance(document, MemoryDocument):
+        return document.file.root.origin is Origin.PROJECT
+    kind = document.kind
+    return bool(kind.owner or kind.plugin) or kind.role is Role.PROMPT
 
 
 def best_name(document: TextDocument, intended: IntendedPath, target: str) -> str:
-    """The reading's own path if that is right, else the plainest way to the target."""
-    if document.locate(intended.path) == target:
-        return intended.path
-    for variable in (_SKILL_FOLDER, _PLUGIN_FOLDER):
+    """The path as it was written if that is right, else the plainest way to the target."""
+    project, like = document.project, intended.path
+    tried = document.locate(like)
+    is_at_hand = is_within(target, project.git_root or project.start)
+    is_machines = os.path.isabs(like) and is_at_hand and is_shared(document)
+    if tried == target and not is_machines and document.is_anchored(like):
+        return like
+    for variable in _OWN_FOLDERS:
         if variable in document.variables and is_within(target, document.variables[variable]):
             return document.name_for(target, like=variable)
-    is_root_relative = intended.path.startswith("/") and is_within(target, document.project.start)
-    return document.name_for(target, like="" if is_root_relative else intended.path)
+    is_beside = fold(os.path.dirname(tried)) == fold(os.path.dirname(target))
+    if not document.is_anchored(like):
+        like = "~/"
+    elif like.startswith(("/", "~/")) or is_machines:
+        is_redirected = not is_beside and (is_shared(document) or (is_at_hand and like[0] == "/"))
+        like = "" if is_machines or is_redirected else like
+    return document.name_for(target, like=like)
 
 
 def written(document: TextDocument, intended: IntendedPath, name: str) -> str:
-    keeps_range = document.dialect.takes_ranges or not intended.fragment.startswith("#L")
-    return "@" + document.spell(name + intended.fragment if keeps_range else name)
+    keeps_fragment = document.dialect.takes_ranges or not intended.fragment.startswith("#L")
+    return "@" + document.spell(name + intended.fragment if keeps_fragment else name)
 
 
 def rewrite(
     document: TextDocument, intended: IntendedPath, target: str, is_sure: bool
 ) -> Iterator[Fix]:
+    """`is_sure` says that no other file can have been meant."""
     name = best_name(document, intended, target)
     text, new = document.text, written(document, intended, name)
-    is_safe = is_sure and is_harmless(document, target, is_redirected=name != intended.path)
     if edit := write_reference(document.dialect, text, intended.start, intended.end, new, name):
-        is_padding = new == text[intended.start : intended.end]
-        title = f"Put spaces around {code(new)}" if is_padding else f"Write {code(new)}"
-        yield Fix(title, (edit,), is_safe)
+        typed = text[intended.start : intended.end]
+        title = f"Put spaces around {code(new)}" if new == typed else f"Write {code(new)}"
+        keeps_numbers = intended.fragment in new and not _COLUMN.search(typed)
+        is_safe = is_sure and keeps_numbers and keeps_markup(text, intended.start, edit)
+        is_safe = is_safe and _is_plainly_meant(text, intended)
+        yield Fix(title, (edit,), is_safe and _is_harmless(document, intended, target))
         return
     # Emphasis splits the path, but a list item is also searched raw.
     start, end = line_around(text, intended.start)
@@ -51,15 +77,27 @@ def rewrite(
         line = item + new + text[intended.end : end]
         if edit := write_reference(document.dialect, line, len(item), len(item + new), new, name):
             new_line = line[: edit.start] + edit.text + line[edit.end :]
-            is_alone = stands_alone(text, intended.start, intended.end)
-            yield Fix("Make it a list item", (Edit(start, end, new_line),), is_safe and is_alone)
+            yield Fix("Make it a list item", (Edit(start, end, new_line),))
 
 
-def is_harmless(document: TextDocument, target: str, is_redirected: bool) -> bool:
+def _is_plainly_meant(text: str, intended: IntendedPath) -> bool:
+    """In a sentence, `@ docs/a.md` may say "at", and `@file a.md` be a tag."""
+    # Where a Japanese heading ends and the sentence goes on cannot be told.
+    if FAINT_MISSPELLINGS.intersection(intended.misspellings) or not intended.fragment.isascii():
+        return stands_alone(text, intended.start, intended.end)
+    return not _JOINED_BEFORE.match(text, intended.start) and not _POSSESSIVE.match(
+        text, intended.end
+    )
+
+
+def _is_harmless(document: TextDocument, intended: IntendedPath, target: str) -> bool:
+    from atref.rules.safety import brings_little
+
     project = document.project
-    real = project.disk.real(target)
-    if is_sensitive(target, real) or not isinstance(document.judge(target), Loaded):
+    if not isinstance(document.judge(target), Loaded) or not brings_little(document, target):
         return False
     # A nested project's path that exists only further up is more likely a coincidence.
     home = document.file.root.owner if isinstance(document, MemoryDocument) else project.start
-    return not is_redirected or is_within(real, project.disk.real(home))
+    real, homes = project.disk.real(target), [home, *document.variables.values()]
+    is_near = any(is_within(real, project.disk.real(each)) for each in homes)
+    return is_near or document.locate(intended.path) == target

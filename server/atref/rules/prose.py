@@ -25,6 +25,12 @@ _PLACEHOLDER = re.compile(
 )
 _STARTS_AS_PATH = re.compile(r"(?:\.\.?|~)/+[^/]")
 _LITERAL_HTML = re.compile(r"\s*<(?:pre|script|style|code|textarea)\b", re.IGNORECASE)
+# `"@components/Button"`
+_QUOTED_WORD = re.compile(r"""(?<=["'“‘])@([\w./*~$\[\]-]{1,300})["'”’]""", re.ASCII)
+# `from "`, `require("`, `jest.mock('`
+_TAKES_MODULE = re.compile(
+    r"(?:\b(?:from|import|use|forward) +|\b(?:import|require|mock|resolve) *\( *).\Z"
+)
 _LOOK_BACK = 20_000
 EXAMPLE_CONTEXTS = (MarkdownContext.CODE, MarkdownContext.COMMENT, MarkdownContext.FRONT_MATTER)
 
@@ -43,6 +49,15 @@ def context_at(document: TextDocument, at: int) -> MarkdownContext | None:
         in_fence = text.count("```", max(region.start, at - _LOOK_BACK), at) % 2
         in_span = in_span or in_fence or bool(_LITERAL_HTML.match(text, region.start))
     return MarkdownContext.CODE if in_span else region.context
+
+
+def is_module_alias(text: str, at: int) -> bool:
+    quoted = _QUOTED_WORD.match(text, at)
+    if not quoted:
+        return False
+    is_code = extension(quoted[1]) in _BUNDLED and "/" in quoted[1]
+    is_bare = extension(quoted[1]) not in _KNOWN
+    return is_code or is_bare or bool(_TAKES_MODULE.search(text, max(at - 20, 0), at))
 
 
 def has_placeholder(document: TextDocument, path: str) -> bool:

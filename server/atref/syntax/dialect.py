@@ -18,6 +18,8 @@ class Dialect(NamedTuple):
     takes_ranges: bool
     takes_quotes: bool
     """If not, a space is escaped with a backslash."""
+    is_recursive: bool
+    """Whether the references in a target load too."""
     obeys_markdown: bool
     """Whether code, comments and HTML hide a reference."""
     failure: Literal["error", "warning"]

@@ -64,6 +64,7 @@ IMPORTS = Dialect(
     takes_folders=False,
     takes_ranges=False,
     takes_quotes=False,
+    is_recursive=True,
     obeys_markdown=True,
     failure="error",
     name_rule="an import cannot start or end with this character.",

@@ -14,11 +14,14 @@ _MAX_ENDS = 60
 _QUOTES = dict(zip("\"'`<“‘「『", "\"'`>”’」』", strict=True))
 _KEYWORD = re.compile(r"""(?:import|include|file)(?::? +|:(?!//)|\()["'`]?""")
 _ROOT = re.compile(r"file://|\$\{?(PWD|HOME|CLAUDE_PROJECT_DIR)\}?[/\\]")
+_PROJECT_FOLDER = "${CLAUDE_PROJECT_DIR}"
+_AT_PROJECT_FOLDER = re.compile(r"[@＠]+\W?\$\{CLAUDE_PROJECT_DIR\}")
 _WORD = re.compile(r"(?:\\ |\S)+")
 _NEXT_REFERENCE = re.compile(r"(?<!\\)\s[@＠]")
 # A path may end wherever the next character could belong to the sentence instead.
 _END = re.compile(r"(?<=[^ \\])(?:(?![A-Za-z0-9_/\\-])(?!\.\w)|(?=[_/\\-]+(?![\w./\\-])))", re.A)
-_FRAGMENT = re.compile(r"#(?:L?\d+(?:-L?\d+)?(?![A-Za-z0-9])|[\w-]+)")
+# `#L2-4`, `#setup` without a particle behind it, or `#見出し`
+_FRAGMENT = re.compile(r"#(?:L?\d+(?:-L?\d+)?(?![A-Za-z0-9])|[A-Za-z0-9_-]+|[\w-]+)")
 _LINE_SUFFIX = re.compile(r":L?(\d+)(?:-L?(\d+)|:\d+)?(?![A-Za-z0-9])")
 _NEEDLESS_ESCAPE = re.compile(r"\\([_*()\[\]#&'!~])")
 _ONLY_A_MARKER = re.compile(r"[\s>]*(?:(?:[-*+]|\d+[.)])\s+(?:\[.\]\s+)?)?")
@@ -42,6 +45,10 @@ class Misspelling(Enum):
     ENCODED_SPACE = auto()
 
 
+FAINT_MISSPELLINGS = frozenset({Misspelling.GAP, Misspelling.KEYWORD, Misspelling.DOUBLE_AT})
+"""Too common in prose to count for a file that is not there, or not quite there."""
+
+
 class IntendedPath(NamedTuple):
     start: int
     end: int
@@ -50,8 +57,23 @@ class IntendedPath(NamedTuple):
     misspellings: tuple[Misspelling, ...]
 
 
-def intended_paths(text: str, start: int) -> Iterator[IntendedPath]:
-    """The paths that may be meant by the run of signs at `start`, longest first."""
+def intended_paths(
+    text: str, start: int, variables: tuple[str, ...] = ()
+) -> Iterator[IntendedPath]:
+    """The paths that may be meant by the run of signs at `start`, longest first.
+
+    `variables` are those that Claude Code fills in there, and so no misspelling.
+    """
+    is_filled = _PROJECT_FOLDER in variables and _AT_PROJECT_FOLDER.match(text, start)
+    for each in _readings(text, start):
+        if is_filled and Misspelling.VARIABLE in each.misspellings:
+            others = tuple(one for one in each.misspellings if one is not Misspelling.VARIABLE)
+            yield each._replace(path=_PROJECT_FOLDER + each.path[1:], misspellings=others)
+        else:
+            yield each
+
+
+def _readings(text: str, start: int) -> Iterator[IntendedPath]:
     line = text[start : min(line_around(text, start)[1], start + _MAX_LENGTH)]
     body = line.lstrip("@＠")
     offset = len(line) - len(body)
@@ -76,12 +98,12 @@ def intended_paths(text: str, start: int) -> Iterator[IntendedPath]:
     elif body[:1] in (" ", "\u3000"):
         yield from _unquoted(line, start, offset + 1, (*misspellings, Misspelling.GAP))
     elif keyword := _KEYWORD.match(body):
-        closers = keyword[0][-1].strip(" :(") + ")" * ("(" in keyword[0])
+        closers = keyword[0][-1].strip(" :(") + (")" if "(" in keyword[0] else "")
         for intended in _unquoted(
             line, start, offset + keyword.end(), (*misspellings, Misspelling.KEYWORD)
         ):
             closed = text.startswith(closers, intended.end)
-            yield intended._replace(end=intended.end + len(closers) * closed)
+            yield intended._replace(end=intended.end + (len(closers) if closed else 0))
     yield from _unquoted(line, start, offset, misspellings)
 
 

@@ -116,6 +116,7 @@ MENTIONS = Dialect(
     takes_folders=True,
     takes_ranges=True,
     takes_quotes=True,
+    is_recursive=False,
     obeys_markdown=False,
     failure="warning",
     name_rule="all after the last ASCII letter or digit of a mention is cut off.",

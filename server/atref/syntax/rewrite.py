@@ -11,7 +11,7 @@ _INDENT = re.compile(r"\s*")
 
 
 def takes(dialect: Dialect, line: str, at: int, name: str) -> bool:
-    """Whether the `@` at `sign` of a one-line text refers to `name`."""
+    """Whether the `@` at `at` of a one-line text refers to `name`."""
     return any(
         reference.start == at and _bare(reference.name) == _bare(name)
         for reference in dialect.scan(line).references
@@ -36,6 +36,11 @@ def write_reference(
         if takes(dialect, apply_edits(line, [edit]), at, name):
             return Edit(edit.start + first, edit.end + first, edit.text)
     return None
+
+
+def keeps_markup(text: str, start: int, edit: Edit) -> bool:
+    """Whether `write_reference` could leave the emphasis around the reference at `start`."""
+    return edit.text.lstrip().startswith(text[edit.start : start])
 
 
 def _paddings(line: str, start: int, end: int, written: str) -> Iterator[Edit]:

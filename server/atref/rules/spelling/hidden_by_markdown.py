@@ -3,7 +3,6 @@ from collections.abc import Iterator
 
 from atref.model.documents import TextDocument
 from atref.model.outcome import Reason
-from atref.rules import path_fixes
 from atref.rules.catalog import Rule
 from atref.rules.finding import Finding, Fix, ready
 from atref.rules.miss import Cause, Miss
@@ -51,15 +50,11 @@ def check_miss(miss: Miss) -> Finding | None:
         return miss.finding(RULE, reason, ready(Fix("Start the file with blank lines", (edit,))))
     if miss.cause is Cause.COVERED and (region := document.scan.region_at(intended.start)):
         reason = f"Claude Code skips what is inside {region.context.value}."
-        return miss.finding(
-            RULE, reason, lambda _: _uncover(document, intended, region, miss.targets[0])
-        )
+        return miss.finding(RULE, reason, lambda _: _uncover(document, intended, region))
     return None
 
 
-def _uncover(
-    document: TextDocument, intended: IntendedPath, region: Region, target: str
-) -> Iterator[Fix]:
+def _uncover(document: TextDocument, intended: IntendedPath, region: Region) -> Iterator[Fix]:
     """End the Markdown construct that swallows an import."""
     text, newline = document.text, newline_of(document.text)
     line_start = line_around(text, intended.start)[0]
@@ -76,8 +71,7 @@ def _uncover(
         if not after_tag.startswith(("    ", "\t")):
             breaks = [tags[-1], *([closing.start()] if closing else [])]
             edits = tuple(Edit(offset, offset, newline) for offset in breaks)
-            is_safe = path_fixes.is_harmless(document, target, is_redirected=False)
-            yield Fix("Add blank lines inside the tags", edits, is_safe)
+            yield Fix("Add blank lines inside the tags", edits)
     elif region.context is not MarkdownContext.LINK:
         fence = (
             _FENCE.search(text, region.start)

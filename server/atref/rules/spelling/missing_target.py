@@ -7,7 +7,7 @@ from atref.model.explain import explain
 from atref.model.outcome import Loaded, Reason, Skipped
 from atref.rules import path_fixes
 from atref.rules.catalog import Rule
-from atref.rules.finding import FileFinder, Finding, Fix, nearest
+from atref.rules.finding import FileFinder, Finding, Fix, nearest, no_search
 from atref.rules.miss import Cause, Miss
 from atref.syntax.quoting import code, counted
 
@@ -61,6 +61,8 @@ def _guesses(miss: Miss, find: FileFinder) -> Iterator[Fix]:
     """A file of that name elsewhere, or of a like name beside it."""
     document, intended = miss.document, miss.intended
     folder, name = os.path.split(miss.tried)
+    if find is no_search:
+        return
     moved = sorted(
         find(document.project.start, name),
         key=lambda other: (not slashed(other).endswith(intended.path.lstrip(".")), len(other)),

@@ -52,7 +52,7 @@ def _spell_out(document: TextDocument, intended: IntendedPath, pattern: str) -> 
         for path in _matching_files(document, glob)
         if isinstance(document.judge(path), Loaded) and not is_sensitive(path, disk.real(path))
     ]
-    names = [document.name_for(path, like=intended.path) for path in dict.fromkeys(found)]
+    names = [path_fixes.best_name(document, intended, path) for path in dict.fromkeys(found)]
     spelt = [
         "@" + document.spell(n)
         for n in names

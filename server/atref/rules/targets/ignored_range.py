@@ -55,5 +55,6 @@ def check_mention(use: Use, document: PromptDocument) -> Iterator[Finding]:
     elif lines:
         new = "@" + document.spell(f"{reference.name}#L" + "-".join(map(str, lines)))
         message += f" Write {code(new)}."
-        fix = Fix(f"Write {code(new)}", (Edit(reference.start, end, new),), is_safe=True)
+        is_same = sorted(map(int, re.findall(r"\d+", fragment))) == lines
+        fix = Fix(f"Write {code(new)}", (Edit(reference.start, end, new),), is_safe=is_same)
     yield Finding(RULE, reference.start, end, message, ready(fix))

@@ -1,0 +1,112 @@
+"""Which fixes may be made unreviewed: those that change spelling, and never meaning."""
+
+import os
+from collections.abc import Iterator
+from functools import lru_cache
+
+from atref.claude.facts import MAX_HOPS
+from atref.claude.file_kinds import Role
+from atref.claude.sensitive import is_sensitive
+from atref.files.disk import Disk
+from atref.files.paths import relative, slashed
+from atref.model.documents import Document, TextDocument
+from atref.model.parsed import parsed_memory
+from atref.rules.finding import Finding, Fix
+from atref.syntax import front_matter
+from atref.syntax.intended_paths import stands_alone
+from atref.syntax.lines import LINE_END, line_around
+from atref.syntax.quoting import is_garbled
+from atref.syntax.regex import lazy
+
+MAX_BYTES = 40_000
+"""The most that one safe fix may bring in."""
+_FOR_PEOPLE = lazy(
+    r"(?i)(?:readme|contributing|change(?:log|s)|history|news|licen[cs]e|notice|authors"
+    r"|code.of.conduct|security|support|governance|maintainers|release.notes)(?![a-z])"
+)
+_GENERATED_PATH = lazy(
+    r"(?i)/(?:node_modules|dist|coverage|\.next|_*generated_*)/"
+    r"|(?:[.-]lock(?:\.json|\.ya?ml)?|shrinkwrap\.json|/go\.sum|\.min\.\w+|\.map|\.snap|\.log"
+    r"|[._-](?:generated|gen|pb|pb2|g|freezed)\.\w+)$"
+)
+_GENERATED_HEAD = lazy(
+    r"(?i)@generated|do not (?:edit|modify)|auto(?:matically|-)? ?generated|自動生成"
+)
+_HEAD_BYTES = 500
+# Closed quotations, and brackets that hold no others: `"a"`, `'a'`, `「a」`, `(a)`.
+_CLOSED = lazy(
+    r""""[^"]*"|“[^“”]*”|「[^「」]*」|『[^『』]*』|«[^«»]*»|\([^()]*\)"""
+    r"""|(?<![A-Za-z0-9])['‘](?:[^'‘’]|(?<=\w)['’](?=[a-z]))*+['’]"""
+)
+# The start of a quotation or of a call's arguments: `"`, ` 'a`, `require(`.
+_OPENER = lazy(r"""["“「『«]|(?<![A-Za-z0-9`*)])['‘](?!\s)|[A-Za-z0-9_]\(""")
+_BLOCK_START = lazy(r"\n[ \t]*(?:\r?\n|[-*+#|]|\d+[.)] )")
+_REACH = 600
+_body_start = lru_cache(maxsize=1)(lambda text: front_matter.split(text)[1])
+_is_garbled = lru_cache(maxsize=1)(is_garbled)
+
+
+def is_risky(disk: Disk, path: str, top: str) -> bool:
+    """Whether a file is secret, large or generated. Names of folders count from `top` down."""
+    entry = disk.entry(path)
+    return not disk.is_folder(path) and bool(
+        is_sensitive(path, entry.real)
+        or entry.size > MAX_BYTES
+        or _GENERATED_PATH.search(f"/{relative(path, top)}")
+        or _GENERATED_HEAD.search((disk.text(path, _HEAD_BYTES) or "")[:_HEAD_BYTES])
+    )
+
+
+def brings_little(document: TextDocument, target: str) -> bool:
+    """Whether the target and all that it imports are small, and none of them is risky."""
+    project, total = document.project, 0
+    for path in _with_imports(document, target):
+        total += project.disk.entry(path).size if project.disk.is_file(path) else 0
+        if total > MAX_BYTES or is_risky(project.disk, path, project.start):
+            return False
+    return True
+
+
+def _with_imports(document: TextDocument, target: str) -> Iterator[str]:
+    project, disk = document.project, document.project.disk
+    seen, queue = {disk.real(document.path), disk.real(target)}, [(target, 1)]
+    for path, hops in queue:
+        yield path
+        if document.dialect.is_recursive and hops < MAX_HOPS and disk.is_file(path):
+            real = disk.real(path)
+            for reference in parsed_memory(disk, real).imports.references:
+                further = project.locate(reference.name, os.path.dirname(real))
+                if disk.is_file(further) and disk.real(further) not in seen:
+                    seen.add(disk.real(further))
+                    queue.append((further, hops + 1))
+
+
+def may_edit(document: Document, finding: Finding, fix: Fix) -> bool:
+    """Whether the place of a fix allows it, whatever its rule thinks of the fix itself."""
+    text = document.text
+    # In Shift_JIS an `@` or a `\` may be half of a character.
+    if _is_garbled(text):
+        return False
+    # Config files and front matter are data, where quotes are syntax.
+    if not isinstance(document, TextDocument) or finding.start < _body_start(text):
+        return True
+    if any(LINE_END.search(text[edit.start : edit.end] + edit.text) for edit in fix.edits):
+        return False
+    real = document.project.disk.real(document.path)
+    is_claudes = document.kind.is_prompt or "/.claude/" in slashed(real)
+    if not is_claudes and _FOR_PEOPLE.match(os.path.basename(real)):
+        return False
+    is_borrowed = document.kind.role is Role.IMPORTED and not is_claudes
+    if is_borrowed and not stands_alone(text, finding.start, finding.end):
+        return False
+    return not _is_quoted(text, finding.start)
+
+
+def _is_quoted(text: str, at: int) -> bool:
+    """Whether the offset is in a quotation or among the arguments of a call."""
+    if text[line_around(text, at)[0] : at].lstrip().startswith(">"):
+        return True
+    before, count = _BLOCK_START.split(text[max(at - _REACH, 0) : at])[-1], 1
+    while count:
+        before, count = _CLOSED.subn(" ", before)
+    return _OPENER.search(before) is not None
