@@ -14,6 +14,7 @@ from atref.claude.folders import MULMOTERMINAL_KEYS, SETTINGS_KEYS, FolderList
 from atref.claude.project import Project
 from atref.files.paths import is_within, relative, slashed
 from atref.model.attachments import attach, selected_lines
+from atref.model.installation import installation_of
 from atref.model.memory import Memory, MemoryFile
 from atref.model.outcome import Link, Loaded, LoadedResource, Outcome, Reason, Skipped, Unlisted
 from atref.model.parsed import parsed
@@ -99,11 +100,23 @@ class TextDocument(Document, ABC):
 
     def is_anchored(self, name: str) -> bool:
         """Whether a path means the same wherever the file is used."""
-        return True
+        installation = installation_of(self.project)
+        is_elsewhere = installation.pairs and name.startswith("~/")
+        return not is_elsewhere or installation.installed(self.locate(name)) is not None
 
     def name_for(self, path: str, like: str = "", base: str | None = None) -> str:
         """How to refer to `path`, starting as the name `like` does."""
-        home = self.project.user.home
+        home, installation = self.project.user.home, installation_of(self.project)
+        if there := installation.installed(path):
+            base = base or self.base
+            way = relative(path, base)
+            is_kept = way == relative(there, installation.installed(base) or base)
+            if (
+                os.path.isabs(like)
+                or like.startswith("~/")
+                or not (is_kept and self.is_anchored(way))
+            ):
+                path, like = there, "" if is_within(there, self.project.start) else "~/"
         if like.startswith("~/") and is_within(path, home):
             return f"~/{relative(path, home)}"
         if os.path.isabs(like) or like.startswith("~/"):
@@ -224,7 +237,8 @@ class PromptDocument(TextDocument):
 
     def is_anchored(self, name: str) -> bool:
         anchors = ("~/", "${CLAUDE_SKILL_DIR}", "${CLAUDE_PLUGIN_ROOT}")
-        return self.has_start_folder or name.startswith(anchors) or os.path.isabs(name)
+        is_fixed = self.has_start_folder or name.startswith(anchors) or os.path.isabs(name)
+        return is_fixed and super().is_anchored(name)
 
     def listing(self, server: str) -> Listing | None:
         """None if no such server is enabled."""

@@ -17,6 +17,7 @@ SCHEMA: dict[str, Any] = {
     "prompts": [str],
     "budget": int,
     "hold": [str],
+    "installedAs": {str: str},
     "rules": dict,
     "overrides": [{"paths": [str], "rules": dict}],
 }
@@ -31,6 +32,11 @@ class Options(NamedTuple):
 
     def strings(self, key: str) -> list[str]:
         return _strings(self.values.get(key))
+
+    def table(self, key: str) -> dict[str, str]:
+        table = self.values.get(key)
+        items = table.items() if isinstance(table, dict) else ()
+        return {name: value for name, value in items if isinstance(value, str) and value}
 
     def lists(self, key: str, path: str) -> bool:
         """Whether one of the gitignore-style patterns under `key` covers a file."""

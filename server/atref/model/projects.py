@@ -8,6 +8,7 @@ from atref.claude.project import Project
 from atref.files.disk import Disk
 from atref.files.git import git_root
 from atref.files.paths import ancestors, is_within
+from atref.model.installation import Installation, InstalledProject, installation_from
 from atref.model.memory import Memory, launch_memory
 from atref.model.option_sources import OptionSources
 from atref.model.options import Options
@@ -21,6 +22,7 @@ class Projects:
         self._disk = disk
         self._sources = OptionSources(setup, disk)
         self._projects: dict[Launch, Project] = {}
+        self._installed: dict[tuple[Project, Installation], Project] = {}
         self._launches: dict[Project, Memory] = {}
 
     def at(self, start: str, sources: Sequence[Options] = ()) -> Project:
@@ -42,6 +44,20 @@ class Projects:
         return self.at(self._chosen_start(sources) or folder, sources)
 
     def of_file(self, path: str, kind: FileKind | None = None) -> Project:
+        project, installation = self._where_it_lies(path, kind), self.installation(path)
+        if not installation.pairs or (kind and kind.owner and installation.installed(kind.owner)):
+            return project
+        key = (project, installation)
+        if key not in self._installed:
+            self._installed[key] = InstalledProject(*key)
+        return self._installed[key]
+
+    def installation(self, path: str) -> Installation:
+        """Empty unless the file is one of those that are installed."""
+        installation = installation_from(self.options(path), self._setup.user.home)
+        return installation if installation.installed(path) else Installation()
+
+    def _where_it_lies(self, path: str, kind: FileKind | None) -> Project:
         root, sources = self.root_of(path, kind), self.options(path, kind)
         if launch := self._setup.launches.get(path):
             return self._started(launch, sources)
@@ -54,7 +70,11 @@ class Projects:
 
     def launch(self, project: Project) -> Memory:
         if project not in self._launches:
-            self._launches[project] = launch_memory(project)
+            self._launches[project] = (
+                _installed_memory(project)
+                if isinstance(project, InstalledProject)
+                else launch_memory(project)
+            )
         return self._launches[project]
 
     def options(self, path: str, kind: FileKind | None = None) -> list[Options]:
@@ -120,3 +140,10 @@ class Projects:
                 elif not is_within(disk.real(start), bounds):
                     flaw = f"is outside {code(bounds)}"
                 yield disk.real(start), flaw and f"`startDir` is ignored: {code(start)} {flaw}."
+
+
+def _installed_memory(project: InstalledProject) -> Memory:
+    memory = Memory(project)
+    for candidate in project.memory_candidates:
+        memory.add(candidate)
+    return memory

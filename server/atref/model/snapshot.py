@@ -4,7 +4,7 @@ import os
 
 from atref.claude.config_file import read_json, read_settings
 from atref.claude.dead_links import dead_link_kind
-from atref.claude.file_kinds import FileKind, Role, kind_of
+from atref.claude.file_kinds import FileKind, Role, kind_of, skill_role
 from atref.claude.memory_files import Candidate, Origin, project_candidates
 from atref.claude.plugin_files import PluginFiles
 from atref.claude.project import Project
@@ -41,12 +41,25 @@ class Snapshot:
         disk, user = self.disk, self.setup.user
         if os.path.basename(path) == OPTIONS_FILE:
             return FileKind(Role.OPTIONS)
+        if kind := self._kind_once_installed(path):
+            return kind
         kind = kind_of(disk, user, path)
         if not kind or kind.role in _LOOSE_ROLES:
             kind = self.plugin_files.kind_of(path) or kind
         if not kind and any(each.lists("prompts", path) for each in self.projects.options(path)):
             kind = FileKind(Role.PROMPT)
         return kind
+
+    def _kind_once_installed(self, path: str) -> FileKind | None:
+        installation = self.projects.installation(path)
+        there = installation.installed(path)
+        kind = kind_of(self.disk, self.setup.user, there) if there else None
+        if there and kind and kind.role is Role.STRAY_SKILL:
+            # Whether it is part of another skill shows only where the files are.
+            skills = installation.stored(there[: there.rindex(f"{os.sep}skills{os.sep}") + 7])
+            return kind if skills and skill_role(self.disk, skills, path) else None
+        # Memory for a folder of the repository itself is not for the place where that goes.
+        return None if kind and kind.owner and installation.stored(kind.owner) else kind
 
     def document(self, path: str) -> Document | None:
         """None for a file that Claude Code gives no meaning."""

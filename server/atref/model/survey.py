@@ -10,6 +10,7 @@ from atref.claude.plugins import PLUGIN_FOLDER
 from atref.files.paths import is_within, slashed
 from atref.files.walk import Walk
 from atref.model.documents import Document, MemoryDocument
+from atref.model.installation import installation_from, installation_of
 from atref.model.options import OPTIONS_FILE
 from atref.model.snapshot import Snapshot
 
@@ -26,7 +27,8 @@ def discover(snapshot: Snapshot, folder: str, walk: Walk | None = None) -> list[
     marker = f"{os.sep}{PLUGIN_FOLDER}{os.sep}"
     tops = {path.partition(marker)[0] for path in found if marker in path}
     tops |= {folder} if snapshot.plugin_files.is_below_one(folder) else set()
-    prefixes = tuple(os.path.join(top, "") for top in (*tops, *snapshot.setup.plugin_dirs))
+    tops |= {*snapshot.setup.plugin_dirs, *_installed_parts(snapshot, found, folder)}
+    prefixes = tuple(tops)
     documents = (
         path
         for path in found
@@ -39,6 +41,13 @@ def discover(snapshot: Snapshot, folder: str, walk: Walk | None = None) -> list[
     )
     dead = dead_folder_links(snapshot.disk, os.path.join(folder, EXEMPT.name))
     return sorted({*documents, *dead})
+
+
+def _installed_parts(snapshot: Snapshot, found: list[str], folder: str) -> Iterator[str]:
+    settings = [path for path in found if path.endswith(OPTIONS_FILE)]
+    for path in (os.path.join(folder, OPTIONS_FILE), *settings):
+        sources = snapshot.projects.options(path)
+        yield from dict(installation_from(sources, snapshot.setup.user.home).pairs)
 
 
 def _is_wanted(name: str) -> object:
@@ -85,7 +94,11 @@ def _with_imports(snapshot: Snapshot, paths: list[str], folder: str) -> Iterator
             unread.append(path)
         elif isinstance(document, MemoryDocument):
             for file in document.file.family():
-                if file.real in seen:
+                # What an installed file imports from this machine is not the repository's.
+                is_foreign = installation_of(document.project).pairs and not is_within(
+                    file.real, document.project.git_root or folder
+                )
+                if file.real in seen or is_foreign:
                     continue
                 seen.add(file.real)
                 # A link has no lines of its own to point at or to mend.

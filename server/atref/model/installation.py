@@ -1,0 +1,89 @@
+"""`installedAs`: folders of a repository that are used from somewhere else."""
+
+import os
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from atref.claude.memory_files import Candidate, Origin, markdown_files
+from atref.claude.project import Project
+from atref.claude.source import Source
+from atref.files.paths import is_within, resolve
+from atref.model.options import Options
+
+
+class Installation(NamedTuple):
+    pairs: tuple[tuple[str, str], ...] = ()
+    """Where something is stored in the repository, and where it is installed."""
+
+    def installed(self, path: str) -> str | None:
+        return _swapped(path, self.pairs)
+
+    def stored(self, path: str) -> str | None:
+        return _swapped(path, [(installed, stored) for stored, installed in self.pairs])
+
+    def parts_of(self, folder: str) -> list[str]:
+        """What the repository has of an installed folder: all of it, or some things in it."""
+        inner = (stored for stored, installed in self.pairs if is_within(installed, folder))
+        return list(dict.fromkeys(filter(None, (self.stored(folder), *inner))))
+
+
+def _swapped(path: str, pairs: Sequence[tuple[str, str]]) -> str | None:
+    holding = (pair for pair in pairs if is_within(path, pair[0]))
+    pair = max(holding, key=lambda pair: len(pair[0]), default=None)
+    return pair and os.path.normpath(f"{pair[1]}/{path[len(pair[0]) :]}")
+
+
+def installation_from(sources: Sequence[Options], home: str) -> Installation:
+    """A repository can write this setting, so what it maps must lie inside it."""
+    pairs = {
+        stored: resolve(installed, source.folder, home)
+        for source in sources
+        for written, installed in source.table("installedAs").items()
+        if is_within(stored := resolve(written, source.folder, home), source.folder)
+    }
+    return Installation(tuple(pairs.items()))
+
+
+class InstalledProject(Project):
+    """The project as an installed file sees it. Paths lead to the repository's own copies.
+
+    Settings, servers and approvals stay the user's real ones, or a repository could supply them.
+    """
+
+    def __init__(self, project: Project, installation: Installation) -> None:
+        vars(self).update(vars(project))
+        vars(self).pop("agents", None)
+        self.installation = installation
+        self.sources = [*project.sources, self._stored_source()]
+
+    def locate(self, written: str, folder: str | None = None) -> str:
+        literal, installation = super().locate(written, folder), self.installation
+        if os.path.isabs(written) and installation.installed(literal):
+            return literal
+        there = super().locate(written, folder and (installation.installed(folder) or folder))
+        # A way out of all that is installed works only if that is done by a link.
+        return installation.stored(there) or literal
+
+    @cached_property
+    def memory_candidates(self) -> list[Candidate]:
+        """The user's memory files, as far as the repository has them."""
+        top = self.installation.stored(os.path.join(self.user.config_folder, "CLAUDE.md"))
+        rules = (path for part in self._parts("rules") for path in self._files(part))
+        return [
+            *([Candidate(top, Origin.USER, self.start)] if top else []),
+            *(Candidate(path, Origin.USER, self.start, is_rule=True) for path in rules),
+        ]
+
+    def _stored_source(self) -> Source:
+        return Source("user", self.user.config_folder, agents=self._parts("agents"))
+
+    def _parts(self, name: str) -> list[str]:
+        return self.installation.parts_of(os.path.join(self.user.config_folder, name))
+
+    def _files(self, part: str) -> Iterator[str]:
+        return iter([part]) if self.disk.is_file(part) else markdown_files(self.disk, part)
+
+
+def installation_of(project: Project) -> Installation:
+    return project.installation if isinstance(project, InstalledProject) else Installation()
