@@ -77,8 +77,9 @@ class Store:
 
     def claim(self, name: str) -> bool:
         """True for the first to ask, and never again."""
+        path = self.path(name)
         try:
-            open(self.path(name), "xb", opener=_privately).close()
+            open(path, "xb", opener=_privately).close()
         except FileExistsError:
             return False
         return True

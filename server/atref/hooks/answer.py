@@ -1,0 +1,83 @@
+"""Which event gets which answer. What is slow to import is imported once there is work for it."""
+
+from __future__ import annotations
+
+from atref.hooks import folders as sessions
+from atref.hooks.baseline import Baseline
+from atref.hooks.event import Event
+from atref.hooks.store import Store, prune
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from atref.hooks.folders import Folders
+    from atref.hooks.wording import Answer
+
+
+def answer(event: Event) -> Answer | None:
+    handle = _HANDLERS.get(event.name)
+    return handle(event, Store.of(event.session_id)) if handle else None
+
+
+def _on_start(event: Event, store: Store) -> Answer | None:
+    source = event.text("source") or "startup"
+    is_launch = sessions.begin(event.session_id, source)
+    if source == "compact":
+        return None
+    from atref.hooks import changes, wording
+
+    prune()
+    review = changes.Review(store, _folders(event))
+    return wording.at_launch(review.lost_at_launch()) if is_launch else None
+
+
+def _on_prompt(event: Event, store: Store) -> Answer | None:
+    folders, prompt = _folders(event), event.text("prompt")
+    baseline = Baseline.load(store)
+    if baseline and baseline.is_outdated(folders):
+        from atref.hooks import changes
+
+        # What changed between two turns is not Claude's doing.
+        changes.caused(store, folders, event)
+    if "@" not in prompt and "＠" not in prompt and not prompt.lstrip().startswith("/"):
+        return None
+    from atref.hooks import prompts
+
+    return prompts.answer(store, folders, prompt)
+
+
+def _on_tool(event: Event, store: Store) -> Answer | None:
+    folders, baseline = _folders(event), Baseline.load(store)
+    if baseline and not baseline.is_outdated(folders, event.named_paths()):
+        return None
+    from atref.hooks import changes, wording
+
+    return wording.after_tool(event.name, changes.caused(store, folders, event))
+
+
+def _on_added_folder(event: Event, _: Store) -> None:
+    if folder := event.text("directory"):
+        sessions.add(event.session_id, folder)
+
+
+def _on_end(event: Event, store: Store) -> None:
+    # After these the process goes on, and its next session takes over the folders.
+    if event.text("reason") not in ("clear", "resume"):
+        store.remove()
+
+
+def _folders(event: Event) -> Folders:
+    folders = sessions.of_session(event.session_id, event.cwd)
+    sessions.keep_base(event.session_id, folders)
+    return folders
+
+
+_HANDLERS: dict[str, Callable[[Event, Store], Answer | None]] = {
+    "SessionStart": _on_start,
+    "UserPromptSubmit": _on_prompt,
+    "PostToolUse": _on_tool,
+    "PostToolUseFailure": _on_tool,
+    "DirectoryAdded": _on_added_folder,
+    "SessionEnd": _on_end,
+}

@@ -1,0 +1,71 @@
+import json
+import os
+import subprocess
+import sys
+from contextlib import ExitStack
+
+import pytest
+
+
+class Reply(dict):
+    @property
+    def user(self):
+        return self.get("systemMessage", "")
+
+    @property
+    def claude(self):
+        return self.get("hookSpecificOutput", {}).get("additionalContext", "")
+
+
+class Hooks:
+    """Sends events to `atref hook` as Claude Code does, each to a process of its own."""
+
+    def __init__(self, project):
+        self.project = project
+        self.fields = {"session_id": "one", "cwd": str(project)}
+        # No process has this number, so no Claude Code that the tests run under is found.
+        self.environment = {"CLAUDE_PROJECT_DIR": str(project), "CLAUDE_PID": "999999999"}
+
+    def raw(self, data):
+        environment = os.environ | self.environment
+        command = [sys.executable, "-P", "-m", "atref", "hook"]
+        return subprocess.run(command, input=data, env=environment, capture_output=True)
+
+    def send(self, name, **fields):
+        event = self.fields | {"hook_event_name": name} | fields
+        done = self.raw(json.dumps(event, ensure_ascii=False).encode())
+        assert (done.returncode, done.stderr.decode()) == (0, "")
+        return Reply(json.loads(done.stdout or "{}"))
+
+    def start(self, source="startup", **fields):
+        return self.send("SessionStart", source=source, **fields)
+
+    def prompt(self, text, **fields):
+        return self.send("UserPromptSubmit", prompt=text, **fields)
+
+    def bash(self, command="make", name="PostToolUse"):
+        return self.send(name, tool_name="Bash", tool_input={"command": command})
+
+    def edit(self, file, old, new):
+        path = self.project / file
+        path.write_bytes(path.read_bytes().replace(old.encode(), new.encode()))
+        given = {"file_path": str(path), "old_string": old, "new_string": new}
+        return self.send("PostToolUse", tool_name="Edit", tool_input=given)
+
+
+@pytest.fixture
+def hooks(project):
+    return Hooks(project)
+
+
+@pytest.fixture
+def cleanup():
+    with ExitStack() as stack:
+        yield stack
+
+
+@pytest.fixture
+def claude(cleanup, home, project):
+    from claude_code.real import Claude
+
+    return Claude(cleanup, home, project)
