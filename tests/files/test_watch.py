@@ -18,8 +18,8 @@ def reports():
 
 
 @pytest.fixture
-def watcher(reports):
-    watcher = Watcher(reports)
+def watcher(reports, project):
+    watcher = Watcher(reports, trees=lambda: [str(project)])
     yield watcher
     watcher.close()
 
@@ -120,7 +120,7 @@ def test_dropped_events_report_every_folder(watcher, reports, project):
 
 
 def test_no_notifier_to_be_had(watcher, reports, project, monkeypatch):
-    def refuse(listener):
+    def refuse(listener, trees):
         raise OSError(errno.EMFILE, "inotify instance limit reached")
 
     monkeypatch.setattr(notify, "SystemNotifier", refuse)
@@ -130,14 +130,49 @@ def test_no_notifier_to_be_had(watcher, reports, project, monkeypatch):
     reports.take(project / "a")
 
 
-def test_a_large_set_is_not_polled(watcher, reports, project, monkeypatch):
-    limit_watches(monkeypatch, 1)
+@pytest.fixture
+def thrifty(reports, project, monkeypatch):
+    """Starts thrifty watchers, each of ten folders of its own."""
     monkeypatch.setattr(watch, "MAX_POLLED_FOLDERS", 2)
-    write(project, ["a/x", "b/x"])
-    folders = [str(project), str(project / "a"), str(project / "b")]
-    watcher.watch("key", folders)
-    reports.take(project)
-    assert list(map(watcher.covers, folders)) == [True, False, False]
+    watchers = []
+
+    def start(name):
+        folders = [str(project / name / ("x" * size)) for size in range(1, 11)]
+        for folder in folders:
+            os.makedirs(folder)
+        watchers.append(watcher := Watcher(reports, trees=lambda: [str(project)], is_thrifty=True))
+        watcher.watch("key", folders)
+        reports.take(folders[0])
+        return list(map(watcher.covers, folders))
+
+    assert eventually(lambda: not Watcher._thrifty)
+    yield start
+    for watcher in watchers:
+        watcher.close()
+
+
+@linux_only
+def test_thrifty_watchers_take_a_quarter_of_the_limit_between_them(thrifty, home, monkeypatch):
+    write(home, {"limit": "52\n"})
+    monkeypatch.setattr(notify, "_INOTIFY_LIMITS", [home / "limit", home / "absent"])
+    assert thrifty("first") == [True] * 10
+    assert thrifty("second") == [True] * 3 + [False] * 7
+
+
+def test_the_last_watches_that_the_user_has_are_not_kept(thrifty, monkeypatch):
+    limit_watches(monkeypatch, 6)
+    assert thrifty("first") == [True] * 3 + [False] * 7
+
+
+def test_only_the_named_trees_are_watched_whole(watcher, reports, project, home, monkeypatch):
+    monkeypatch.setattr(notify, "SystemNotifier", notify.TreeNotifier)
+    monkeypatch.setattr(watch, "POLL_SECONDS", 0.02)
+    write(project, ["docs/a.md"])
+    write(home, ["AppData/x"])
+    start(watcher, reports, project.parent, home / "AppData", project / "docs")
+    assert [each.watch.path for each in watcher._notifier._observer.emitters] == [str(project)]
+    write(home, ["AppData/y"])
+    reports.take(home / "AppData/y")
 
 
 def test_a_failing_callback_does_not_end_the_watch(reports, project):

@@ -11,7 +11,7 @@ import pytest
 from watchdog.observers.polling import PollingObserver
 
 from atref.files import notify, watch
-from atref.index import live, shards, tree
+from atref.index import live, shards, stamps, tree
 from atref.index.index import Index
 from files.support import (
     NAMES,
@@ -72,7 +72,7 @@ def assert_catches_up(index, root):
 @pytest.fixture
 def trusted_times(monkeypatch):
     """Files made by a test are too new for their times to be trusted, which would hide them."""
-    monkeypatch.setattr(tree, "_TIME_GRAIN_NS", 50_000_000)
+    monkeypatch.setattr(stamps, "TIME_GRAIN_NS", 50_000_000)
     monkeypatch.setattr(live, "RECHECK_SECONDS", 0.02)
 
 
@@ -207,12 +207,15 @@ def change_at_random(root, rng):
 
 
 @pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize("watching", ["system", "tree", "past the limit"])
+@pytest.mark.parametrize("watching", ["system", "tree", "past the limit", "large folders"])
 def test_a_live_index_equals_a_fresh_one(
     index, project, monkeypatch, trusted_times, watching, seed
 ):
     monkeypatch.setattr(shards, "SHARD_SIZE", 8)
-    if watching == "tree":
+    monkeypatch.setattr(shards, "RECENT_SIZE", 4)
+    if watching == "large folders":
+        monkeypatch.setattr(tree, "SMALL_FOLDER", 0)
+    elif watching == "tree":
         monkeypatch.setattr(notify, "SystemNotifier", notify.TreeNotifier)
         # On Linux watchdog only imitates a recursive watch, and that can lose a moved folder.
         monkeypatch.setattr(notify, "Observer", lambda: PollingObserver(timeout=0.02))

@@ -78,20 +78,39 @@ class _Layer:
 class Scope:
     """The patterns in force in one folder, from however many files."""
 
-    __slots__ = ("_inner", "_layers")
+    __slots__ = ("_ignore_case", "_inner", "_layers")
 
-    def __init__(self, layers: Iterable[_Layer] = ()) -> None:
+    def __init__(self, layers: Iterable[_Layer] = (), *, ignore_case: bool = False) -> None:
         self._layers = tuple(layer for layer in layers if layer.steps)
+        self._ignore_case = ignore_case
         self._inner: dict[tuple[_Layer, ...], Scope] = {self._layers: self}
 
-    def extended(self, lines: Iterable[str], ignore_case: bool = False) -> "Scope":
-        """This scope overridden by `lines`."""
-        steps = [_parse_line(line, index, ignore_case) for index, line in enumerate(lines)]
-        return Scope([*self._layers, _Layer(filter(None, steps))])
+    def extended(self, lines: Iterable[str], first: int = 0) -> "Scope":
+        """This scope overridden by `lines`, which are numbered from `first`."""
+        ignore_case = self._ignore_case
+        steps = [_parse_line(line, index, ignore_case) for index, line in enumerate(lines, first)]
+        return Scope([*self._layers, _Layer(filter(None, steps))], ignore_case=ignore_case)
 
     def excluded(self, names: Collection[str], is_dir: bool) -> dict[str, int]:
         """Those of this folder's `names` that are excluded, each with its deciding line's index."""
         joined = f"/{'/'.join(names)}/"
+        if not self._ignore_case:
+            return self._excluded(names, joined, is_dir)
+        joined = fold_case(joined)
+        folded = joined[1:-1].split("/")
+        lines = self._excluded(folded, joined, is_dir)
+        return {name: lines[key] for name, key in zip(names, folded, strict=False) if key in lines}
+
+    def enter(self, name: str) -> "Scope":
+        """The scope that the sub-folder `name` inherits: the same object whenever it is asked."""
+        name = fold_case(name) if self._ignore_case else name
+        layers = tuple([layer.enter(name) for layer in self._layers])
+        inner = self._inner.get(layers)
+        if inner is None:
+            inner = self._inner[layers] = Scope(layers, ignore_case=self._ignore_case)
+        return inner
+
+    def _excluded(self, names: Collection[str], joined: str, is_dir: bool) -> dict[str, int]:
         excluded: dict[str, int] = {}
         for layer in self._layers:
             if found := (layer.for_folders if is_dir else layer.for_files).matches(names, joined):
@@ -102,26 +121,15 @@ class Scope:
                         excluded[name] = step.line
         return excluded
 
-    def enter(self, name: str) -> "Scope":
-        """The scope that the sub-folder `name` inherits: the same object whenever it is asked."""
-        layers = tuple([layer.enter(name) for layer in self._layers])
-        inner = self._inner.get(layers)
-        if inner is None:
-            inner = self._inner[layers] = Scope(layers)
-        return inner
-
 
 class Patterns:
     """One list of gitignore patterns."""
 
     def __init__(self, lines: Iterable[str], *, ignore_case: bool = False) -> None:
-        self._scope = Scope().extended(lines, ignore_case)
-        self._ignore_case = ignore_case
+        self._scope = Scope(ignore_case=ignore_case).extended(lines)
 
     def deciding_line(self, relative: str, is_dir: bool) -> int | None:
         """The index of the line that excludes the path or a folder above it, if any does."""
-        if self._ignore_case:
-            relative = fold_case(relative)
         names = [name for name in relative.split("/") if name]
         scope = self._scope
         for depth, name in enumerate(names, 1):

@@ -4,7 +4,8 @@ import os
 from collections.abc import Iterable
 
 from atref.files.disk import Disk
-from atref.files.git import _pointer, git_root
+from atref.files.git import git_root
+from atref.files.git_folders import git_folders
 from atref.files.ignore import Scope
 from atref.files.paths import ancestors, is_within
 
@@ -44,10 +45,7 @@ def ignore_files(disk: Disk, folder: str, is_git_root: bool) -> list[str]:
     own = os.path.join(folder, GITIGNORE)
     if not is_git_root:
         return [own]
-    git = os.path.join(folder, ".git")
-    git = _pointer(disk, git, "gitdir:") or git
-    git = _pointer(disk, os.path.join(git, "commondir")) or git
-    return [os.path.join(git, "info", "exclude"), own]
+    return [os.path.join(git_folders(disk, folder).common, "info", "exclude"), own]
 
 
 def read_patterns(disk: Disk, files: Iterable[str]) -> list[str]:

@@ -2,20 +2,35 @@
 
 watchdog's observer spends a thread on each watch and cannot leave sub-folders out of a recursive
 one. So Linux uses the inotify wrapper beneath it, and the other systems, where one watch covers a
-tree at no extra cost, share recursive watches.
+tree at no extra cost, watch the trees that the caller names and no others.
 """
 
 import errno
 import os
 import sys
 import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Protocol
 
 from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
 
+from atref.files.paths import is_within
 from atref.files.walk import is_broad
+
+MAX_WATCHES = 50_000
+_INOTIFY_LIMITS = ("/proc/sys/fs/inotify/max_user_watches", "/proc/sys/user/max_inotify_watches")
+
+
+def share_of_watches() -> int:
+    """A quarter of the user's limit, which editors, build tools and other servers draw on too."""
+    share = MAX_WATCHES
+    for path in _INOTIFY_LIMITS if sys.platform == "linux" else ():
+        with suppress(OSError, ValueError), open(path, "rb") as file:
+            share = min(share, int(file.read()) // 4)
+    return share
 
 
 class Listener(Protocol):
@@ -37,7 +52,8 @@ class Notifier(Protocol):
 
 
 class TreeNotifier(events.FileSystemEventHandler):
-    def __init__(self, listener: Listener) -> None:
+    def __init__(self, listener: Listener, allowed: Callable[[], Sequence[str]]) -> None:
+        self._allowed = allowed
         self._listener = listener
         self._real: dict[str, str] = {}
         self._spellings: dict[str, tuple[str, ...]] = {}
@@ -47,15 +63,15 @@ class TreeNotifier(events.FileSystemEventHandler):
         self._observer.start()
 
     def add(self, folder: str) -> None:
-        real = tree = os.path.realpath(folder, strict=True)
-        while tree not in self._trees and os.path.dirname(tree) != tree:
-            tree = os.path.dirname(tree)
-        if tree not in self._trees:
-            if is_broad(real):
-                raise OSError(errno.ENOSPC, "too much happens below this folder", folder)
-            if not os.path.isdir(real):
-                raise NotADirectoryError(folder)
-            tree = real
+        real = os.path.realpath(folder, strict=True)
+        if not os.path.isdir(real):
+            raise NotADirectoryError(folder)
+        tree = next((each for each in self._trees if is_within(real, each)), None)
+        if tree is None:
+            holding = [t for t in self._allowed() if is_within(real, t) and not is_broad(t)]
+            if not holding:
+                raise OSError(errno.ENOTSUP, "too much may happen below this folder", folder)
+            tree = min(holding, key=len)
             self._trees[tree] = self._observer.schedule(self, tree, recursive=True), set()
         self._trees[tree][1].add(folder)
         self._tree_of[folder] = tree
@@ -116,7 +132,7 @@ if sys.platform == "linux":
     _MASK = Mask(_MODIFIED | _REPLACED | InotifyConstants.IN_ONLYDIR)
 
     class FolderNotifier:
-        def __init__(self, listener: Listener) -> None:
+        def __init__(self, listener: Listener, _trees: object) -> None:
             self._listener = listener
             self._lock = threading.Lock()
             self._watches: dict[str, tuple[WatchDescriptor, CallbackId]] = {}

@@ -6,8 +6,9 @@ import os
 import threading
 import time
 from bisect import bisect_left
-from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, ClassVar
 
 if TYPE_CHECKING:
     from atref.files.notify import Notifier
@@ -17,7 +18,7 @@ MAX_DELAY_SECONDS = 0.25
 POLL_SECONDS = 2.0
 MAX_POLLED_FOLDERS = 256
 
-_LIMIT_ERRORS = (errno.ENOSPC, errno.EMFILE, errno.ENFILE, errno.ENOMEM)
+_REFUSALS = (errno.ENOSPC, errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.ENOTSUP)
 _Snapshot = dict[str, tuple[int, ...]]
 
 log = logging.getLogger(__name__)
@@ -28,36 +29,57 @@ class Watcher:
 
     A folder is itself reported whenever changes in it may have gone unseen: once its watch is up,
     and after the system drops events. Those reports go to `on_gap` instead, if that is given.
-    Past the system's watch limit, a set of up to MAX_POLLED_FOLDERS is polled.
+    Up to MAX_POLLED_FOLDERS that the system will not watch are polled.
+
+    Windows and macOS watch whole trees, and only those whose real paths `trees` gives.
+    Watchers that are thrifty take a share of the system's limit between them, and poll only a set
+    that is small as a whole.
     """
+
+    _thrifty: ClassVar[set["Watcher"]] = set()
+    _sharing = threading.Lock()
 
     def __init__(
         self,
         on_change: Callable[[set[str]], None],
         on_gap: Callable[[set[str]], None] | None = None,
+        trees: Callable[[], Sequence[str]] = tuple,
+        is_thrifty: bool = False,
     ) -> None:
         self._on_change = on_change
         self._on_gap = on_gap or on_change
+        self._trees = trees
+        self._is_thrifty = is_thrifty
         self._inbox = _Inbox()
-        self._sets: dict[str, frozenset[str]] = {}
+        self._sets: dict[str, set[str]] = {}
         self._notifier: Notifier | None = None
-        self._wanted: list[str] = []
+        self._wanted: Counter[str] = Counter()
+        """By how many sets."""
+        self._in_order: list[str] = []
         self._watched: set[str] = set()
         self._polled: dict[str, _Snapshot] = {}
-        self._has_missing = False
+        self._missing: set[str] = set()
+        self._most_watches: int | None = None
         self._next_poll = 0.0
         threading.Thread(target=self._run, name="atref-watch", daemon=True).start()
 
     def watch(self, key: str, folders: Iterable[str]) -> None:
         """Replace the folders watched for `key`. Missing ones are tried again at the next call."""
-        wanted = frozenset(folders)
-        if wanted != self._sets.get(key) or self._has_missing:
-            self._sets[key] = wanted
-            self._inbox.request_sync()
+        wanted = set(folders)
+        self.adjust(key, wanted, self._sets.get(key, set()) - wanted)
+
+    def adjust(self, key: str, added: Iterable[str], removed: Iterable[str]) -> None:
+        """The same, at a cost that does not grow with the folders that stay."""
+        folders = self._sets.setdefault(key, set())
+        came, went = set(added) - folders, folders.intersection(removed)
+        folders |= came
+        folders -= went
+        if came or went or self._missing:
+            self._inbox.request(came, went)
 
     def covers(self, folder: str) -> bool:
-        """Whether a change in `folder` would be reported."""
-        return folder in self._watched or folder in self._polled
+        """Whether a change in `folder` would be reported at once."""
+        return folder in self._watched
 
     def close(self) -> None:
         self._inbox.close()
@@ -70,65 +92,103 @@ class Watcher:
                 log.exception("Reporting changed files failed")
         if self._notifier:
             self._notifier.close()
+        with self._sharing:
+            self._thrifty.discard(self)
 
     def _deliver(self) -> None:
-        changed, replaced, overflowed, must_sync = self._inbox.take()
+        changed, replaced, overflowed, requests = self._inbox.take()
         if self._polled and time.monotonic() >= self._next_poll:
             changed |= self._poll()
+        due = self._follow(requests)
         void = set(self._watched) if overflowed else self._wanted_within(replaced)
-        gaps = self._sync(void) if void or must_sync else set()
+        gaps = void & self._watched
+        for folder in gaps:
+            self._remove(folder)
+        with self._sharing:
+            gaps |= self._cover((due | void).difference(self._watched, self._polled))
         if changed and not self._inbox.closed:
             self._on_change(changed)
         if gaps and not self._inbox.closed:
             self._on_gap(gaps)
 
+    def _follow(self, requests: Counter[str] | None) -> set[str]:
+        """Take in which folders are wanted more or less. Gives those to try."""
+        if requests is None:
+            return set()
+        came = [name for name, more in requests.items() if more > 0 and name not in self._wanted]
+        self._wanted.update(requests)
+        went = {folder for folder in requests if self._wanted[folder] <= 0}
+        for folder in went:
+            del self._wanted[folder]
+            self._missing.discard(folder)
+            self._polled.pop(folder, None)
+            if folder in self._watched:
+                self._remove(folder)
+            at = bisect_left(self._in_order, folder)
+            if self._in_order[at : at + 1] == [folder]:
+                del self._in_order[at]
+        for folder in sorted(came):
+            self._in_order.insert(bisect_left(self._in_order, folder), folder)
+        return self._missing.union(came)
+
     def _wanted_within(self, paths: set[str]) -> set[str]:
-        found = paths.intersection(self._wanted) if paths else set()
+        found = {path for path in paths if path in self._wanted}
         for path in paths:
-            first = bisect_left(self._wanted, path + os.sep)
-            end = bisect_left(self._wanted, path + chr(ord(os.sep) + 1), first)
-            found.update(self._wanted[first:end])
+            first = bisect_left(self._in_order, path + os.sep)
+            end = bisect_left(self._in_order, path + chr(ord(os.sep) + 1), first)
+            found.update(self._in_order[first:end])
         return found
 
-    def _sync(self, void: set[str]) -> set[str]:
-        """Make the watches match what is wanted, renewing the `void` ones. Returns the gaps."""
-        sets = list(self._sets.values())
-        wanted = set[str]().union(*sets)
-        small = set[str]().union(*(each for each in sets if len(each) <= MAX_POLLED_FOLDERS))
-        self._wanted = sorted(wanted)
-        gaps = self._watched & void & wanted
-        for folder in gaps | (self._watched - wanted):
-            self._watched.remove(folder)
-            if self._notifier:
-                self._notifier.remove(folder)
-        for folder in self._polled.keys() - small:
-            del self._polled[folder]
-        has_missing = at_limit = False
-        # Shortest first: those matter most at the limit, and one watch may cover those below it.
-        for folder in sorted(wanted.difference(self._watched, self._polled), key=len):
-            if self._inbox.closed or (at_limit and folder not in small):
-                continue
+    def _cover(self, folders: set[str]) -> set[str]:
+        """Watch or poll these, as far as the limits allow. Gives those that now are."""
+        if not folders:
+            return folders
+        may_poll = not self._is_thrifty or len(self._wanted) <= MAX_POLLED_FOLDERS
+        most = self._allowance() if self._is_thrifty else len(self._wanted)
+        # Shortest first, as those matter most at the limit.
+        for folder in sorted(folders, key=len):
+            if self._inbox.closed:
+                break
             try:
-                self._add(folder)
+                if len(self._watched) < most:
+                    self._add(folder)
             except (OSError, ValueError) as error:
-                if getattr(error, "errno", None) not in _LIMIT_ERRORS:
-                    has_missing = True
+                if (number := getattr(error, "errno", None)) not in _REFUSALS:
+                    self._missing.add(folder)
                     continue
-                at_limit = True
-                if folder not in small:
-                    continue
+                if number == errno.ENOSPC and not may_poll:
+                    most = self._give_back_half()
+            self._missing.discard(folder)
+            if may_poll and folder not in self._watched and len(self._polled) < MAX_POLLED_FOLDERS:
                 self._polled[folder] = _snapshot(folder)
-            gaps.add(folder)
-        self._has_missing = has_missing
-        return gaps
+        return {folder for folder in folders if folder in self._watched or folder in self._polled}
+
+    def _allowance(self) -> int:
+        from atref.files.notify import share_of_watches
+
+        self._thrifty.add(self)
+        left = share_of_watches() - sum(len(each._watched) for each in self._thrifty - {self})
+        return left if self._most_watches is None else min(left, self._most_watches)
+
+    def _give_back_half(self) -> int:
+        """Other programs have used up the limit with us, and need some of it too."""
+        self._most_watches = len(self._watched) // 2
+        for folder in sorted(self._watched, key=len)[self._most_watches :]:
+            self._remove(folder)
+        return self._most_watches
 
     def _add(self, folder: str) -> None:
         if self._notifier is None:
             from atref.files.notify import SystemNotifier
 
-            self._notifier = SystemNotifier(self._inbox)
+            self._notifier = SystemNotifier(self._inbox, self._trees)
         self._notifier.add(folder)
         self._watched.add(folder)
+
+    def _remove(self, folder: str) -> None:
+        self._watched.remove(folder)
+        if self._notifier:
+            self._notifier.remove(folder)
 
     def _poll(self) -> set[str]:
         started = time.thread_time()
@@ -151,7 +211,7 @@ class _Inbox:
         self._changed: set[str] = set()
         self._replaced: set[str] = set()
         self._overflowed = False
-        self._must_sync = False
+        self._requests: Counter[str] | None = None
         self._last_event = 0.0
 
     def modified(self, path: str) -> None:
@@ -169,11 +229,13 @@ class _Inbox:
     def overflowed(self) -> None:
         with self._condition:
             self._overflowed = True
-            self.request_sync()
+            self.request((), ())
 
-    def request_sync(self) -> None:
+    def request(self, came: Iterable[str], went: Iterable[str]) -> None:
         with self._condition:
-            self._must_sync = True
+            self._requests = self._requests or Counter()
+            self._requests.update(came)
+            self._requests.subtract(went)
             self._condition.notify()
 
     def close(self) -> None:
@@ -185,7 +247,7 @@ class _Inbox:
         """Block until there is something to take or `deadline` passes. False once closed."""
         with self._condition:
             self._condition.wait_for(
-                lambda: self.closed or self._must_sync or self._changed,
+                lambda: self.closed or self._requests is not None or self._changed,
                 None if deadline is None else deadline - time.monotonic(),
             )
             latest = time.monotonic() + MAX_DELAY_SECONDS
@@ -196,11 +258,11 @@ class _Inbox:
                 self._condition.wait(remaining)
             return False
 
-    def take(self) -> tuple[set[str], set[str], bool, bool]:
+    def take(self) -> tuple[set[str], set[str], bool, Counter[str] | None]:
         with self._condition:
-            taken = self._changed, self._replaced, self._overflowed, self._must_sync
+            taken = self._changed, self._replaced, self._overflowed, self._requests
             self._changed, self._replaced = set(), set()
-            self._overflowed = self._must_sync = False
+            self._overflowed, self._requests = False, None
             return taken
 
 

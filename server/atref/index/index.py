@@ -17,7 +17,7 @@ class Match(NamedTuple):
 
 
 class Index:
-    """No method but `wait` blocks. Callbacks come from background threads.
+    """Only `wait` and `search_ignored` block. Callbacks come from background threads.
 
     `on_change` gets the absolute paths created, deleted or modified, once searches reflect them.
     `on_progress` gets a root, how many paths it has so far, and whether first indexing is over.
@@ -56,6 +56,12 @@ class Index:
     def search(self, root: str, query: str, limit: int) -> list[Match]:
         """The best matches among what is indexed so far. Scores compare across roots."""
         found = search_all(self._rankers(root), query, limit)
+        return [Match(ranker.items[index], score) for ranker, index, score in found]
+
+    def search_ignored(self, root: str, query: str, limit: int) -> list[Match]:
+        """The same among what the ignore rules leave out."""
+        live = self._roots.get(root)
+        found = search_all([live.ignored()] if live else [], query, limit)
         return [Match(ranker.items[index], score) for ranker, index, score in found]
 
     def named(self, root: str, base_name: str) -> list[str]:

@@ -1,21 +1,26 @@
 """The thread that lists one root and then keeps the listing current."""
 
 import logging
+import os
 import threading
 import time
 from collections.abc import Callable
+from itertools import islice
 
 from atref.files.walk import is_broad
 from atref.files.watch import Watcher
+from atref.index.ignore_rules import PATTERN_FILES
+from atref.index.left_out import Tracked, ignored_paths, tracked_files
 from atref.index.rank import Ranker
-from atref.index.tree import Tree
+from atref.index.shards import Shards
+from atref.index.tree import MAX_BROAD_PATHS, MAX_PATHS, Tree
 
-MAX_PATHS = 1_500_000
-MAX_WATCHED_FOLDERS = 50_000
-# A home folder or a disk is no project: its top is listed, and none of it is watched.
-MAX_BROAD_PATHS = 20_000
+MAX_IGNORED_PATHS = 50_000
 RECHECK_SECONDS = 1.0
 _PUBLISH_SECONDS = 0.25
+_PATIENCE_SECONDS = 0.3
+# Work that can go on for ever takes at most this share of a core.
+_SHARE = 0.1
 
 log = logging.getLogger(__name__)
 
@@ -32,17 +37,19 @@ class LiveRoot:
         self.indexed = threading.Event()
         self._on_change = on_change
         self._on_progress = on_progress
-        broad = is_broad(root)
-        self._tree = Tree(root, respect_gitignore, MAX_BROAD_PATHS if broad else MAX_PATHS)
-        self._max_watched = 0 if broad else MAX_WATCHED_FOLDERS
+        self._is_broad = is_broad(root)
+        self._shards = Shards()
+        limit = MAX_BROAD_PATHS if self._is_broad else MAX_PATHS
+        self._tree = Tree(root, respect_gitignore, limit, self._shards)
+        self._tracked = Tracked([])
+        self._tracked_ranker = self._ignored_ranker = Ranker(())
         self._condition = threading.Condition()
         self._changed: set[str] = set()
         self._gaps: set[str] = set()
-        self._was_read = False
-        self._closed = False
-        self._next_recheck = 0.0
-        self._folders: list[str] = []
-        self._watcher = Watcher(self._note_changes, self._note_gaps)
+        self._was_read = self._wants_ignored = self._closed = False
+        self._next_recheck = self._next_ignored = self._ignored_seconds = 0.0
+        trees = [os.path.realpath(root)]
+        self._watcher = Watcher(self._note_changes, self._note_gaps, lambda: trees, is_thrifty=True)
         threading.Thread(target=self._run, name="atref-index", daemon=True).start()
 
     @property
@@ -50,28 +57,39 @@ class LiveRoot:
         return self._tree.is_truncated
 
     def rankers(self) -> tuple[Ranker, ...]:
-        """What is indexed now. Reading it is also the cue to look at folders that have no watch."""
+        """What is indexed now. Reading it is also the cue to look at what has no watch."""
         with self._condition:
             if not self._was_read:
                 self._was_read = True
-                self._condition.notify()
-        return self._tree.shards.rankers
+                self._condition.notify_all()
+        return (*self._shards.rankers, self._tracked_ranker)
+
+    def ignored(self) -> Ranker:
+        """Listed only on demand, which is worth a short wait unless it has proved slow."""
+        with self._condition:
+            is_due = self.indexed.is_set() and time.monotonic() >= self._next_ignored
+            if is_due and not self._wants_ignored:
+                self._wants_ignored = True
+                self._condition.notify_all()
+                if self._ignored_seconds < _PATIENCE_SECONDS:
+                    self._condition.wait_for(lambda: not self._wants_ignored, _PATIENCE_SECONDS)
+        return self._ignored_ranker
 
     def close(self) -> None:
         with self._condition:
             self._closed = True
-            self._condition.notify()
+            self._condition.notify_all()
         self._watcher.close()
 
     def _note_changes(self, paths: set[str]) -> None:
         with self._condition:
             self._changed |= paths
-            self._condition.notify()
+            self._condition.notify_all()
 
     def _note_gaps(self, folders: set[str]) -> None:
         with self._condition:
             self._gaps |= folders
-            self._condition.notify()
+            self._condition.notify_all()
 
     def _run(self) -> None:
         work = self._index
@@ -83,7 +101,7 @@ class LiveRoot:
             work = self._update
 
     def _index(self) -> None:
-        shards = self._tree.shards
+        shards = self._shards
         try:
             due = 0.0
             while not self._closed and self._tree.step():
@@ -93,38 +111,50 @@ class LiveRoot:
                     due = time.monotonic() + _PUBLISH_SECONDS
             shards.publish()
             self._tree.take_changes()
-            self._on_progress(shards.size, True)
+            self._find_tracked()
         finally:
             self.indexed.set()
+            self._on_progress(shards.size, True)
             self._watch()
 
     def _update(self) -> None:
+        tree = self._tree
         changed, gaps, must_recheck = self._wait_for_work()
         started = time.thread_time()
+        tree.note_changes(changed)
+        tree.recheck(tree.keys_of(gaps))
         if must_recheck:
-            gaps.update(folder for folder in self._folders if not self._watcher.covers(folder))
-        self._tree.note_changes(changed)
-        if gaps:
-            self._tree.recheck(gaps)
-        listed = False
-        while not self._closed and self._tree.step():
-            listed = True
+            tree.recheck_outside_rules()
+            tree.recheck([k for k in tree.listed() if not self._watcher.covers(tree.absolute(k))])
+        while not self._closed and tree.step():
+            pass
+        self._shards.publish()
+        self._watch()
+        if (paths := tree.take_changes()) and not self._closed:
+            self._on_change(paths)
         if must_recheck:
-            # However many folders there are to check, typing spends at most a tenth of a core.
-            pause = max(RECHECK_SECONDS, 10 * (time.thread_time() - started))
-            self._next_recheck = time.monotonic() + pause
-        if listed and not self._closed:
-            self._tree.shards.publish()
-            self._watch()
-            if paths := self._tree.take_changes():
-                self._on_change(paths)
+            self._find_tracked()
+            self._next_recheck = _not_before(time.thread_time() - started)
+        if self._wants_ignored:
+            self._find_ignored()
+        elif changed:
+            # Changes that come meanwhile share one rebuilding of their shards.
+            time.sleep(min((time.thread_time() - started) / _SHARE, _PUBLISH_SECONDS))
 
     def _wait_for_work(self) -> tuple[set[str], set[str], bool]:
         with self._condition:
             while True:
-                delay = self._next_recheck - time.monotonic() if self._was_read else None
+                # Nothing reports the return of a root that is gone.
+                is_curious = self._was_read or self._tree.is_missing
+                delay = self._next_recheck - time.monotonic() if is_curious else None
                 must_recheck = delay is not None and delay <= 0
-                if must_recheck or self._changed or self._gaps or self._closed:
+                if (
+                    must_recheck
+                    or self._changed
+                    or self._gaps
+                    or self._wants_ignored
+                    or self._closed
+                ):
                     break
                 self._condition.wait(delay)
             work = self._changed, self._gaps, must_recheck
@@ -132,6 +162,30 @@ class LiveRoot:
             self._was_read &= not must_recheck
             return work
 
+    def _find_tracked(self) -> None:
+        before, self._tracked = self._tracked, tracked_files(self._tree, self._tracked)
+        if self._tracked.paths != before.paths:
+            self._tracked_ranker = Ranker(self._tracked.paths)
+
+    def _find_ignored(self) -> None:
+        started = time.thread_time()
+        try:
+            self._ignored_ranker = Ranker([*islice(ignored_paths(self._tree), MAX_IGNORED_PATHS)])
+        finally:
+            with self._condition:
+                self._ignored_seconds = time.thread_time() - started
+                self._next_ignored = _not_before(self._ignored_seconds)
+                self._wants_ignored = False
+                self._condition.notify_all()
+
     def _watch(self) -> None:
-        self._folders = self._tree.folders()
-        self._watcher.watch("index", self._folders[: self._max_watched])
+        tree = self._tree
+        came, went = tree.take_folders()
+        if not self._is_broad:
+            files = (file for file in tree.rules.governed if file.endswith(PATTERN_FILES))
+            self._watcher.watch("rules", map(os.path.dirname, files))
+            self._watcher.adjust("tree", came, went)
+
+
+def _not_before(seconds_spent: float) -> float:
+    return time.monotonic() + max(RECHECK_SECONDS, seconds_spent / _SHARE)

@@ -7,10 +7,11 @@ matches of the base name come first, then fuzzy ones; the shorter text wins a ti
 import heapq
 import unicodedata
 from array import array
-from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple, Protocol
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from typing import NamedTuple, Protocol
 
-import frizbee
+from atref.index.matching import Find, Matching, finder, prepared
 
 MAX_QUERY_LENGTH = 1024
 
@@ -19,13 +20,14 @@ _PREFIX = 200_000
 _SUBSTRING = 100_000
 _FUZZY_NAME = 8
 _PER_CHARACTER = 1e-4
+_SHORTLISTED = 500
 
 
 class _Pass(NamedTuple):
     """One run of the matcher over every base name, or every whole text."""
 
     on_names: bool
-    matching: Literal["exact", "prefix", "suffix", "substring", "fuzzy"]
+    matching: Matching
     needle: str
     bonus: int
 
@@ -50,8 +52,8 @@ class Ranker:
         self._lengths = array("I", map(len, keys))
         if not all(map(str.isascii, keys)):
             keys = list(map(_key, keys))
-        self._texts = frizbee.Haystacks(keys)
-        self._names = frizbee.Haystacks([key.removesuffix("/").rpartition("/")[2] for key in keys])
+        self._texts = prepared(keys)
+        self._names = prepared([key.removesuffix("/").rpartition("/")[2] for key in keys])
         depths = depths or [text.count("/", 0, -1) for text in texts]
         self._shallow_first = array("I", sorted(order, key=depths.__getitem__))
 
@@ -63,16 +65,16 @@ class Ranker:
         """The items with this base name, whatever its case and Unicode form."""
         if not 0 < len(base_name) <= MAX_QUERY_LENGTH:
             return []
-        matcher = frizbee.Matcher(_key(base_name), matching="exact", casing="ignore")
-        return [self.items[self._order[match.index]] for match in matcher.match_list(self._names)]
+        find = finder(_key(base_name), "exact", limit=None)
+        return [self.items[self._order[match.index]] for match in find(self._names)]
 
     def _shallowest(self, limit: int) -> Iterator[tuple[int, float]]:
         for index in self._shallow_first[:limit]:
             item = self.items[index]
             yield index, -item.count("/", 0, -1) - len(item) * _PER_CHARACTER
 
-    def _run(self, step: _Pass, matcher: frizbee.Matcher) -> Iterator[tuple[int, float]]:
-        for match in matcher.match_list(self._names if step.on_names else self._texts):
+    def _run(self, step: _Pass, find: Find) -> Iterator[tuple[int, float]]:
+        for match in find(self._names if step.on_names else self._texts):
             index = self._order[match.index]
             fit = (
                 _whole_fit(step.needle, self.items[index]) if step.bonus == _WHOLE else match.score
@@ -96,9 +98,9 @@ def search_all(
         scores = {(r, index): score for r in rankers for index, score in r._shallowest(limit)}
     for tier in _tiers(_key(query)):
         for step in tier:
-            matcher = _matcher(step, limit)
+            find = _finder(step, limit)
             for ranker in rankers:
-                for index, score in ranker._run(step, matcher):
+                for index, score in ranker._run(step, find):
                     if score >= scores.get((ranker, index), score):
                         scores[ranker, index] = score
         if len(scores) >= limit:
@@ -134,19 +136,31 @@ def _tiers(query: str) -> list[list[_Pass]]:
     ]
 
 
-def _matcher(step: _Pass, limit: int) -> frizbee.Matcher:
+def _finder(step: _Pass, limit: int) -> Find:
     # Someone who types a part of a name in lower case has said nothing about its case.
     case_matters = step.bonus == _WHOLE or step.needle != step.needle.lower()
-    scoring = frizbee.Scoring(
-        matching_case_bonus=4 if case_matters else 0,
-        exact_match_bonus=0,
-        prefix_bonus=12 if step.on_names else 8,
-        delimiter_bonus=8,
-        capitalization_bonus=8,
-    )
-    return frizbee.Matcher(
-        step.needle, matching=step.matching, max_items=limit, casing="ignore", scoring=scoring
-    )
+    return finder(step.needle, step.matching, limit, case_matters, 12 if step.on_names else 8)
+
+
+def shortlist(
+    query: str, names: Callable[[], str], paths: Callable[[], str], limit: int
+) -> list[int]:
+    """Positions among which the best lie, for a list that is too long to prepare for one search.
+
+    Both texts hold one item after another, parted by NUL. Of equal matches, the earliest are kept.
+    """
+    if not query or len(query) > MAX_QUERY_LENGTH:
+        return []
+    texts = {True: names, False: paths}
+    haystacks = cache(lambda on_names: prepared(_key(texts[on_names]()).split("\0")))
+    found: dict[int, None] = {}
+    for tier in _tiers(_key(query)):
+        for step in tier:
+            matches = _finder(step, _SHORTLISTED)(haystacks(step.on_names))
+            found.update((match.index, None) for match in matches)
+        if len(found) >= limit:
+            break
+    return list(found)
 
 
 def _whole_fit(needle: str, item: str) -> int:
@@ -158,4 +172,6 @@ def _whole_fit(needle: str, item: str) -> int:
 
 def _key(text: str) -> str:
     """`text` as it is matched: composed, and without the surrogates that frizbee refuses."""
+    if text.isascii():
+        return text
     return unicodedata.normalize("NFC", text).encode("utf-8", "replace").decode("utf-8")

@@ -5,13 +5,15 @@ Names are kept joined: a string object for each path would be a third of the ind
 """
 
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from itertools import accumulate
 from operator import add
 
 from atref.index.rank import Ranker
 
 SHARD_SIZE = 8192
+RECENT_SIZE = 256
+_FEW = 16
 
 
 class _Paths:
@@ -33,58 +35,103 @@ class _Paths:
 class _Shard:
     def __init__(self) -> None:
         self.names: dict[str, str] = {}
+        """By folder, with a NUL before and after each name."""
         self.size = 0
-        self.rankers: list[Ranker] = []
+        self.ranker = Ranker(())
 
     def rebuild(self) -> None:
         folders: list[str] = []
         names: list[str] = []
         depths: list[int] = []
         for folder, joined in self.names.items():
-            names += joined.split("\0")
+            names += _split(joined)
             folders += [folder] * (len(names) - len(folders))
             depths += [folder.count("/")] * (len(names) - len(depths))
-        parts = [slice(start, start + SHARD_SIZE) for start in range(0, len(names), SHARD_SIZE)]
-        self.rankers = [Ranker(_Paths(folders[part], names[part]), depths[part]) for part in parts]
+        self.ranker = Ranker(_Paths(folders, names), depths)
 
 
 class Shards:
     """One thread writes; any may read `rankers`, which only `publish` replaces.
 
-    A folder is given as the prefix of its paths: empty, or ending in `/`.
+    A folder is given as the prefix of its paths: empty, or ending in `/`. New names gather in a
+    small shard of their own, so that a trickle of them rebuilds little.
     """
 
     def __init__(self) -> None:
         self.rankers: tuple[Ranker, ...] = ()
         self.size = 0
+        self._recent = _Shard()
         self._shards: list[_Shard] = []
-        self._shard_of: dict[str, _Shard] = {}
+        self._shards_of: dict[str, tuple[_Shard, ...]] = {}
         self._stale: set[_Shard] = set()
 
-    def names(self, folder: str) -> list[str]:
-        shard = self._shard_of.get(folder)
-        return shard.names[folder].split("\0") if shard else []
+    def names(self, folder: str, among: Iterable[str] | None = None) -> list[str]:
+        pieces = [shard.names[folder] for shard in self._holders(folder)]
+        if among is None:
+            return [name for joined in pieces for name in _split(joined)]
+        return [name for name in among if any(f"\0{name}\0" in joined for joined in pieces)]
 
-    def put(self, folder: str, names: Sequence[str]) -> None:
-        """Replace the names that lie directly in `folder`."""
-        growth = len(names) - len(self.names(folder))
-        shard = self._shard_of.get(folder)
-        if shard is None:
-            if not names:
-                return
-            if not self._shards or self._shards[-1].size + growth > SHARD_SIZE:
-                self._shards.append(_Shard())
-            shard = self._shard_of[folder] = self._shards[-1]
-        if names:
-            shard.names[folder] = "\0".join(names)
-        else:
-            del shard.names[folder], self._shard_of[folder]
-        shard.size += growth
-        self.size += growth
-        self._stale.add(shard)
+    def edit(self, folder: str, added: Collection[str], removed: Collection[str]) -> None:
+        if removed:
+            self._remove(folder, set(removed))
+        if added:
+            self._append(self._recent, folder, _join(added), len(added))
+        self.size += len(added) - len(removed)
 
     def publish(self) -> None:
+        if self._recent.size > RECENT_SIZE:
+            self._settle_recent()
         while self._stale:
             self._stale.pop().rebuild()
         self._shards = [shard for shard in self._shards if shard.size]
-        self.rankers = tuple(ranker for shard in self._shards for ranker in shard.rankers)
+        self.rankers = tuple(shard.ranker for shard in (*self._shards, self._recent) if shard.size)
+
+    def _holders(self, folder: str) -> list[_Shard]:
+        shards = (*self._shards_of.get(folder, ()), self._recent)
+        return [shard for shard in shards if folder in shard.names]
+
+    def _append(self, shard: _Shard, folder: str, joined: str, count: int) -> None:
+        shard.names[folder] = shard.names.get(folder, "")[:-1] + joined
+        shard.size += count
+        self._stale.add(shard)
+
+    def _remove(self, folder: str, removed: set[str]) -> None:
+        for shard in self._holders(folder):
+            joined = shard.names[folder]
+            if len(removed) <= _FEW and not any(f"\0{name}\0" in joined for name in removed):
+                continue
+            names = _split(shard.names.pop(folder))
+            shard.size -= len(names)
+            self._stale.add(shard)
+            if kept := [name for name in names if name not in removed]:
+                self._append(shard, folder, _join(kept), len(kept))
+        if shards := [shard for shard in self._shards_of.pop(folder, ()) if folder in shard.names]:
+            self._shards_of[folder] = tuple(shards)
+
+    def _settle_recent(self) -> None:
+        recent, self._recent = self._recent, _Shard()
+        self._stale.discard(recent)
+        for folder, whole in recent.names.items():
+            for joined in _in_pieces(whole):
+                count = joined.count("\0") - 1
+                if not self._shards or self._shards[-1].size + count > SHARD_SIZE:
+                    self._shards.append(_Shard())
+                shard = self._shards[-1]
+                if folder not in shard.names:
+                    self._shards_of[folder] = (*self._shards_of.get(folder, ()), shard)
+                self._append(shard, folder, joined, count)
+
+
+def _join(names: Iterable[str]) -> str:
+    return "\0" + "\0".join(names) + "\0"
+
+
+def _split(joined: str) -> list[str]:
+    return joined[1:-1].split("\0")
+
+
+def _in_pieces(joined: str) -> list[str]:
+    if len(joined) <= 2 * SHARD_SIZE:
+        return [joined]
+    names = _split(joined)
+    return [_join(names[at : at + SHARD_SIZE]) for at in range(0, len(names), SHARD_SIZE)]

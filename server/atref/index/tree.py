@@ -1,204 +1,270 @@
-"""What lies under one root, listed a folder at a time and corrected by listing again.
+"""What lies under one root, listed a folder at a time and corrected as it changes.
 
-A folder's key is its relative path ending in `/`; the root's is empty.
+A folder's key is its relative path ending in `/`; the root's is empty. The name of a folder, or
+of a link to one, ends in `/` too.
 """
 
 import os
-import time
-from collections import OrderedDict, deque
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections import OrderedDict
+from collections.abc import Collection, Iterable, Iterator
+from typing import Any, Protocol
 
 from atref.files.disk import Disk
-from atref.files.ignore import Scope
-from atref.files.ignore_files import GITIGNORE, folders_from_git_root, ignore_files, read_patterns
-from atref.files.system import LOCAL, Listing
-from atref.files.walk import starting_scope, take_git_marker
-from atref.index.shards import Shards
+from atref.files.paths import is_within
+from atref.files.system import LOCAL, Kind, Listing
+from atref.files.walk import is_broad, take_git_marker
+from atref.index.ignore_rules import STEERING_NAMES, RuleBook
+from atref.index.stamps import Stamp, stamp_of, still_holds
 
-# File times can be this coarse, so a time so recent does not rule out a later change.
-_TIME_GRAIN_NS = 2_000_000_000
-_NO_PATTERNS = Scope()
-
-
-class _Rules(NamedTuple):
-    """A folder's scope, and what it was made from."""
-
-    scope: Scope
-    inherited: Scope
-    files: Sequence[str] = ()
-    lines: Sequence[str] = ()
+MAX_PATHS = 1_500_000
+# A home folder or a disk is no project: its top is listed, and none of it is watched.
+MAX_BROAD_PATHS = 20_000
+# Listing again is the surest, also of a name's case. Past this size it costs too much.
+SMALL_FOLDER = 200
+_MAX_SINGLE_CHANGES = 100
 
 
-class _Folder(NamedTuple):
-    path: str
-    inode: int
-    stamp: int | None
-    rules: _Rules
-    subfolders: tuple[str, ...]
-    ignored: tuple[str, ...]
+class Store(Protocol):
+    """The names in each folder."""
+
+    size: int
+
+    def names(self, key: str, among: Iterable[str] | None = None) -> list[str]: ...
+
+    def edit(self, key: str, added: Collection[str], removed: Collection[str]) -> None: ...
 
 
 class Tree:
-    """Once it holds `max_paths` it enters no more folders, but keeps those it has current.
+    """Once it holds `max_paths` it enters no more folders, but keeps those it has current."""
 
-    Not thread-safe, except for reading `shards.rankers` and `is_truncated`.
-    """
-
-    def __init__(self, root: str, respect_gitignore: bool, max_paths: int) -> None:
+    def __init__(self, root: str, respect_gitignore: bool, max_paths: int, store: Store) -> None:
         self.root = root
-        self.shards = Shards()
+        self.rules = RuleBook(root, respect_gitignore)
+        self.ignored: dict[str, dict[str, int]] = {}
+        """By folder, the names that are left out, each with the number of its deciding line."""
         self.is_truncated = False
+        self._store = store
         self._prefix = os.path.join(root, "")
-        self._respect_gitignore = respect_gitignore
         self._max_paths = max_paths
-        self._folders: dict[str, _Folder] = {}
-        self._unlisted: OrderedDict[str, None] = OrderedDict.fromkeys([""])
+        self._stamps: dict[str, Stamp] = {}
+        """Of every folder that has been listed."""
+        self._large: set[str] = set()
         self._overfull: set[str] = set()
-        self._outdated: deque[str] = deque()
+        self._unlisted: OrderedDict[str, None] = OrderedDict.fromkeys([""])
+        self._outdated: OrderedDict[str, None] = OrderedDict()
         self._changed: set[str] | None = None
-        self._outer_lines: list[str] | None = None
-        self._outer_files: list[str] = []
-        self._outer_scope = _NO_PATTERNS
-        # Ignore files other than a folder's own, and the folders they govern.
-        self._governed: dict[str, set[str]] = {}
+        self._came_or_went: set[str] = set()
+
+    @property
+    def is_missing(self) -> bool:
+        return self._stamps.get("") == ()
 
     def step(self) -> bool:
         """List one more folder, breadth first. False when there is nothing more to do."""
         if self._outdated:
-            if (key := self._outdated.popleft()) in self._folders:
+            if (key := self._outdated.popitem(last=False)[0]) in self._stamps:
                 self._list(key)
-        elif self._unlisted and self.shards.size < self._max_paths:
+        elif self._unlisted and self._store.size < self._max_paths:
             self._list(self._unlisted.popitem(last=False)[0])
         else:
-            self.is_truncated = bool(self._unlisted or self._overfull & self._folders.keys())
+            self.is_truncated = bool(self._unlisted or self._overfull)
             return False
         return True
 
     def note_changes(self, paths: Iterable[str]) -> None:
-        """Have the folders that hold these changed paths listed again."""
-        keys: set[str] = set()
+        """These were created, deleted or modified. Some work may be left for `step`."""
+        by_folder: dict[str, list[str]] = {}
         for path in paths:
-            keys |= self._governed.get(path, set())
-            if (key := self._key(path)) in self._folders:
-                keys.add(key)
-            if (parent := self._key(os.path.dirname(path))) in self._folders:
-                keys.add(parent)
-                if self._changed is not None:
-                    self._changed.add(path)
-        self._outdated.extend(sorted(keys))
+            for key in self.rules.governed.get(path, ()):
+                self._check_rules(key)
+            if (key := self._key(path)) in self._stamps:
+                self._outdated[key] = None
+            folder, name = os.path.split(path)
+            if (key := self._key(folder)) in self._stamps:
+                by_folder.setdefault(key, []).append(name)
+                self._report(key, [name])
+        for key, names in sorted(by_folder.items()):
+            is_few = len(names) <= _MAX_SINGLE_CHANGES and STEERING_NAMES.isdisjoint(names)
+            if is_few and key in self._large and self._store.size < self._max_paths:
+                self._look_at(key, names)
+            else:
+                self._outdated[key] = None
 
-    def recheck(self, folders: Iterable[str]) -> None:
-        """Have those of these unwatched `folders` listed again whose times say they changed."""
-        keys = {key for path in folders if (key := self._key(path)) in self._folders}
-        keys.update(*self._governed.values())
-        for key in sorted(keys & self._folders.keys()):
-            folder = self._folders[key]
-            files = [*folder.rules.files, *(() if key else self._outer_files)]
-            if folder.stamp is None or folder.stamp != _stamp(_status(folder.path), files):
-                self._outdated.append(key)
+    def recheck(self, keys: Iterable[str]) -> None:
+        """Have those of these folders listed again whose times say that they changed."""
+        prefix, stamps, rules = self._prefix, self._stamps, self.rules
+        for key in keys:
+            if not still_holds(stamps[key], prefix + key):
+                self._outdated[key] = None
+            elif not rules.are_current(key):
+                self._check_rules(key)
+
+    def recheck_outside_rules(self) -> None:
+        """Such as git's settings, which no watch covers."""
+        for key in {"", *self.rules.repositories()}:
+            if not self.rules.are_current(key):
+                self._check_rules(key)
+
+    def listed(self) -> list[str]:
+        """The keys, roughly shallowest first."""
+        return list(self._stamps)
+
+    def keys_of(self, folders: Iterable[str]) -> Iterator[str]:
+        return filter(self._stamps.__contains__, map(self._key, folders))
+
+    def absolute(self, relative: str) -> str:
+        if not relative:
+            return self.root
+        return self._prefix + relative.removesuffix("/").replace("/", os.sep)
 
     def take_changes(self) -> set[str]:
         """The absolute paths that changed since the last call. The first call starts the record."""
         changed, self._changed = self._changed, set()
         return changed or set()
 
-    def folders(self) -> list[str]:
-        """The folders on which the listing depends, roughly shallowest first."""
-        outside = dict.fromkeys(map(os.path.dirname, self._governed))
-        return [*outside, *(folder.path for folder in self._folders.values())]
+    def take_folders(self) -> tuple[list[str], list[str]]:
+        """The folders that were entered since the last call, and those that were left."""
+        keys, self._came_or_went = self._came_or_went, set()
+        came = [self.absolute(key) for key in keys if key in self._stamps]
+        return came, [self.absolute(key) for key in keys if key not in self._stamps]
+
+    def state(self) -> object:
+        """Plain data, for `restore` in a process that is told of no changes."""
+        queues = list(self._unlisted), list(self._outdated)
+        return self.rules.state(), self.ignored, self._stamps, self._overfull, queues
+
+    def restore(self, state: Any) -> None:
+        rules, self.ignored, self._stamps, self._overfull, queues = state
+        self._unlisted, self._outdated = map(OrderedDict.fromkeys, queues)
+        self.rules.restore(rules)
 
     def _list(self, key: str) -> None:
-        inherited = self._inherited_scope(key)
-        old = self._folders.get(key)
-        path = self._absolute(key)
-        status = _status(path)
-        files, folders, links = listing = list_folder(path)
-        is_git_root = take_git_marker(listing)
-        has_rules = self._respect_gitignore and (is_git_root or GITIGNORE in files)
-        sources = ignore_files(Disk(), path, is_git_root) if has_rules else []
-        stamp = _stamp(status, sources if key else sources + self._outer_files)
-        rules = _rules(_NO_PATTERNS if is_git_root else inherited, sources, old)
-        if is_git_root and sources:
-            self._governed.setdefault(sources[0], set()).add(key)
-
-        # To git, a link is a file wherever it leads.
-        ignored = rules.scope.excluded(files + links, is_dir=False)
-        if folders:
-            ignored |= rules.scope.excluded(folders, is_dir=True)
-        if ignored:
-            files, folders, links = (
-                [name for name in names if name not in ignored] for names in (files, folders, links)
-            )
-        subfolders = tuple([f"{key}{name}/" for name in folders])
-        names = [name + "/" for name in folders + links] + files
+        path, old = self.absolute(key), self._stamps.get(key)
+        stamp = self._stamps[key] = stamp_of(path)
+        listing = list_folder(path)
+        steering = [*STEERING_NAMES.intersection(listing.files)]
+        if take_git_marker(listing):
+            steering.append(".git")
+        if self.rules.read(key, path, steering) and old is not None:
+            self._apply_new_rules(key)
+            del self._outdated[key]
+        if len(listing.files) + len(listing.folders) > SMALL_FOLDER:
+            self._large.add(key)
+        names, ignored, entered = self._sift(key, listing)
         self._overfull.discard(key)
         if len(names) > self._max_paths:
             self._overfull.add(key)
             del names[self._max_paths :]
-        inode = status.st_ino if status else 0
-        new = self._folders[key] = _Folder(path, inode, stamp, rules, subfolders, tuple(ignored))
-        if old is None:
-            for child in subfolders:
-                self._unlisted[child] = None
-            self.shards.put(key, names)
-            self._report(key, names, ignored)
-        else:
-            self._reconcile(key, old, new, names)
+        if old is not None:
+            self._reconcile(key, None, names, ignored, entered)
+            if old[:1] != stamp[:1]:  # Another folder has taken its place.
+                self._report(key, [""], names, ignored)
+                self._outdated.update((key + name, None) for name in entered)
+            return
+        self._came_or_went.add(key)
+        self._store.edit(key, names, ())
+        if ignored:
+            self.ignored[key] = ignored
+        for name in entered:
+            self._unlisted[key + name] = None
+        self._report(key, names, ignored)
 
-    def _reconcile(self, key: str, old: _Folder, new: _Folder, names: list[str]) -> None:
-        difference = set(self.shards.names(key)).symmetric_difference(names)
-        if difference:
-            self.shards.put(key, names)
-        self._report(key, difference, set(old.ignored).symmetric_difference(new.ignored))
-        is_other_folder = old.inode != new.inode
-        if is_other_folder:
-            self._report(key, [""], names, new.ignored)
-        kept = set(old.subfolders).intersection(new.subfolders)
-        self._forget([child for child in old.subfolders if child not in kept])
-        self._unlisted.update((child, None) for child in new.subfolders if child not in kept)
-        if is_other_folder or new.rules.scope is not old.rules.scope:
-            self._outdated.extend(kept)
+    def _look_at(self, key: str, names: list[str]) -> None:
+        """Correct these names alone, at a cost that does not grow with the folder."""
+        listing, disk, folder = Listing([], [], []), Disk(), self.absolute(key)
+        for name in names:
+            path = os.path.join(folder, name)
+            try:
+                kind = LOCAL.status(path).kind
+            except OSError:
+                continue
+            if kind is Kind.FOLDER:
+                listing.folders.append(name)
+            else:
+                is_link = kind is Kind.LINK and disk.is_folder(path)
+                (listing.links if is_link else listing.files).append(name)
+        among = [*names, *(name + "/" for name in names)]
+        self._reconcile(key, among, *self._sift(key, listing))
 
-    def _forget(self, keys: list[str]) -> None:
-        while keys:
-            key = keys.pop()
+    def _sift(self, key: str, listing: Listing) -> tuple[list[str], dict[str, int], list[str]]:
+        """The names to keep, those to leave out, and those to enter."""
+        scope, (files, folders, links) = self.rules.scope(key), listing
+        if ignored := scope.excluded(files, is_dir=False):
+            files = [name for name in files if name not in ignored]
+        kept: list[list[str]] = [[], []]
+        # To git, a link is a file wherever it leads.
+        for names, is_dir in ((folders, True), (links, False)):
+            if names:
+                lines = scope.excluded(names, is_dir)
+                ignored.update((name + "/", line) for name, line in lines.items())
+                kept[is_dir] = [name + "/" for name in names if name not in lines]
+        links, folders = kept
+        followed = [name for name in links if self._leads_elsewhere(key, name)]
+        return folders + links + files, ignored, folders + followed
+
+    def _leads_elsewhere(self, key: str, link: str) -> bool:
+        """Whether a link brings files that the tree lacks. None is followed from inside another."""
+        disk = Disk()
+        root, target = disk.real(self.root), disk.real(self.absolute(key + link))
+        is_apart = not is_within(target, root) and not is_within(root, target)
+        return is_apart and is_within(disk.real(self.absolute(key)), root) and not is_broad(target)
+
+    def _reconcile(
+        self,
+        key: str,
+        among: list[str] | None,
+        names: list[str],
+        ignored: dict[str, int],
+        entered: list[str],
+    ) -> None:
+        """Of the names `among`, or of all, the folder now holds just these."""
+        before, after = set(self._store.names(key, among)), set(names)
+        self._store.edit(key, after - before, before - after)
+        all_ignored = self.ignored.pop(key, {})
+        ignored_before = set(all_ignored) if among is None else all_ignored.keys() & among
+        for name in ignored_before:
+            del all_ignored[name]
+        all_ignored.update(ignored)
+        if all_ignored:
+            self.ignored[key] = all_ignored
+        self._report(key, before ^ after, ignored_before.symmetric_difference(ignored))
+        self._forget([key + name for name in before.difference(entered) if name[-1] == "/"])
+        for name in entered:
+            if key + name not in self._stamps:
+                self._unlisted[key + name] = None
+
+    def _check_rules(self, key: str) -> None:
+        if key in self._stamps and self.rules.read(key, self.absolute(key)):
+            self._apply_new_rules(key)
+
+    def _apply_new_rules(self, top: str) -> None:
+        for key in self._keys_below([top]):
+            self.rules.drop_scope(key)
+            self._outdated[key] = None
+
+    def _forget(self, tops: list[str]) -> None:
+        for key in self._keys_below(tops):
             self._unlisted.pop(key, None)
-            if folder := self._folders.pop(key, None):
-                self._report(key, self.shards.names(key), folder.ignored)
-                self.shards.put(key, ())
-                keys += folder.subfolders
+            if key in self._stamps:
+                names = self._store.names(key)
+                self._report(key, names, self.ignored.pop(key, ()))
+                self._store.edit(key, (), names)
+                self.rules.forget(key)
+                del self._stamps[key]
+                self._large.discard(key)
+                self._overfull.discard(key)
+                self._came_or_went.add(key)
 
-    def _inherited_scope(self, key: str) -> Scope:
-        if not key:
-            return self._read_outer_scope()
-        above, slash, name = key[:-1].rpartition("/")
-        return self._folders[above + slash].rules.scope.enter(name)
-
-    def _read_outer_scope(self) -> Scope:
-        if self._respect_gitignore and not os.path.lexists(self._prefix + ".git"):
-            disk = Disk()
-            above = folders_from_git_root(disk, self.root)
-            self._outer_files = [
-                file for at in above for file in ignore_files(disk, at, at == above[0])
-            ]
-            for file in self._outer_files:
-                self._governed.setdefault(file, set()).add("")
-            lines = [
-                line for file in self._outer_files for line in (file, *read_patterns(disk, [file]))
-            ]
-            if lines != self._outer_lines:
-                self._outer_lines, self._outer_scope = lines, starting_scope(disk, self.root)
-        return self._outer_scope
+    def _keys_below(self, tops: list[str]) -> list[str]:
+        """The `tops` too, each folder before those in it."""
+        keys = list(tops)
+        for key in keys:
+            keys += [key + name for name in self._store.names(key) if name[-1] == "/"]
+        return keys
 
     def _report(self, key: str, *groups: Iterable[str]) -> None:
         if self._changed is not None:
-            self._changed.update(self._absolute(key + name) for names in groups for name in names)
-
-    def _absolute(self, relative: str) -> str:
-        if not relative:
-            return self.root
-        return self._prefix + relative.removesuffix("/").replace("/", os.sep)
+            self._changed.update(self.absolute(key + name) for names in groups for name in names)
 
     def _key(self, path: str) -> str:
         """The key that `path` has if it is a folder; one that no folder has if it is outside."""
@@ -209,37 +275,9 @@ class Tree:
         return path[len(self._prefix) :].replace(os.sep, "/") + "/"
 
 
-def _rules(inherited: Scope, files: list[str], old: _Folder | None) -> _Rules:
-    """The scope stays the same object while its patterns do, which spares the folders below."""
-    if not files:
-        return _Rules(inherited, inherited)
-    lines = read_patterns(Disk(), files)
-    if old and old.rules.inherited is inherited and old.rules.lines == lines:
-        return old.rules._replace(files=files)
-    return _Rules(inherited.extended(lines), inherited, files, lines)
-
-
 def list_folder(path: str) -> Listing:
+    """Empty if it cannot be read."""
     try:
         return LOCAL.listing(path)
     except OSError:
         return Listing([], [], [])
-
-
-def _status(path: str) -> os.stat_result | None:
-    try:
-        return os.stat(path)
-    except (OSError, ValueError):
-        return None
-
-
-def _stamp(folder: os.stat_result | None, ignore_files: Iterable[str]) -> int | None:
-    """A number that changes with a folder's entries and patterns; None if it might not."""
-    settled = time.time_ns() - _TIME_GRAIN_NS
-    stamp = 0
-    for status in (folder, *map(_status, ignore_files)):
-        if status:
-            if status.st_mtime_ns > settled:
-                return None
-            stamp = hash((stamp, status.st_ino, status.st_mtime_ns, status.st_ctime_ns))
-    return stamp

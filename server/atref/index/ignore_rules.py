@@ -1,0 +1,147 @@
+"""What a search leaves out: all that git ignores on this machine, and what `.ignore` lists."""
+
+import os
+from collections.abc import Collection
+from typing import Any, NamedTuple
+
+from atref.files.disk import Disk
+from atref.files.git_config import excludes_file, git_config
+from atref.files.ignore import Scope
+from atref.files.ignore_files import GITIGNORE, folders_from_git_root, ignore_files, read_patterns
+from atref.files.system import Kind
+from atref.index.stamps import Stamp, stamp_of, still_holds
+
+_SEARCH_IGNORE = ".ignore"
+PATTERN_FILES = (GITIGNORE, _SEARCH_IGNORE, os.path.join("info", "exclude"))
+STEERING_NAMES = frozenset((".git", GITIGNORE, _SEARCH_IGNORE))
+# The lines of an `.ignore` get the negative numbers, which tells its verdicts from git's.
+_FIRST_SEARCH_LINE = -(1 << 30)
+
+
+class Rules(NamedTuple):
+    """What one folder's own files say."""
+
+    git_lines: list[str]
+    search_lines: list[str]
+    is_git_root: bool
+    ignore_case: bool
+
+    def applied_to(self, inherited: Scope) -> Scope:
+        scope = Scope(ignore_case=self.ignore_case) if self.is_git_root else inherited
+        return scope.extended(self.git_lines).extended(self.search_lines, _FIRST_SEARCH_LINE)
+
+
+def is_gits(deciding_line: int) -> bool:
+    return deciding_line >= 0
+
+
+class _Reading(NamedTuple):
+    rules: list[Rules]
+    """The folder's own come last. Only the root has more."""
+    stamps: dict[str, Stamp]
+    """Of the files that were looked for."""
+
+
+class RuleBook:
+    """The rules of each folder of a tree that has any. A scope is worked out when it is needed."""
+
+    def __init__(self, root: str, respect_gitignore: bool) -> None:
+        self._root = root
+        self._respect_gitignore = respect_gitignore
+        self._readings: dict[str, _Reading] = {}
+        self._scopes: dict[str, Scope] = {}
+        self.governed: dict[str, set[str]] = {}
+        """The files that git roots and the tree's root read, each with the keys of those."""
+        self.version = 0
+        """Goes up whenever a rule changes."""
+
+    def read(self, key: str, folder: str, names: Collection[str] = STEERING_NAMES) -> bool:
+        """Whether the folder's rules differ from those last read."""
+        if key and not names:
+            return self.forget(key)
+        disk = Disk()
+        rules = [_own_rules(disk, folder, names, self._respect_gitignore)]
+        if not key and not rules[0].is_git_root:
+            rules[:0] = (
+                _own_rules(disk, above, STEERING_NAMES, self._respect_gitignore)
+                for above in folders_from_git_root(disk, folder)
+            )
+        files = [path for path, entry in disk.consulted.items() if entry.kind is not Kind.FOLDER]
+        old = self._readings.get(key)
+        self._readings[key] = _Reading(rules, {file: stamp_of(file) for file in files})
+        for file in files if not key or rules[0].is_git_root else ():
+            self.governed.setdefault(file, set()).add(key)
+        has_changed = old is None or old.rules != rules
+        self.version += has_changed
+        return has_changed
+
+    def forget(self, key: str) -> bool:
+        """Whether the folder had rules."""
+        self.drop_scope(key)
+        had_rules = self._readings.pop(key, None) is not None
+        self.version += had_rules
+        return had_rules
+
+    def drop_scope(self, key: str) -> None:
+        """For each folder at or below one whose rules have changed."""
+        self._scopes.pop(key, None)
+
+    def are_current(self, key: str) -> bool:
+        reading = self._readings.get(key)
+        return not reading or all(map(still_holds, reading.stamps.values(), reading.stamps))
+
+    def scope(self, key: str) -> Scope:
+        scope = self._scopes.get(key)
+        if scope is None:
+            reading = self._readings.get(key)
+            if key:
+                above, slash, name = key[:-1].rpartition("/")
+                scope = self.scope(above + slash).enter(name)
+            else:
+                scope = _scope_below(reading.rules[:-1] if reading else [], self._root)
+            scope = self._scopes[key] = reading.rules[-1].applied_to(scope) if reading else scope
+        return scope
+
+    def repositories(self) -> dict[str, str]:
+        """By the key of the topmost folder that each has in the tree, where its checkout starts."""
+        return {
+            key: os.path.normpath(os.path.join(self._root, key, *[".."] * (len(rules) - 1)))
+            for key, (rules, _) in self._readings.items()
+            if rules[0].is_git_root
+        }
+
+    def state(self) -> object:
+        """Plain data, for `restore`."""
+        readings = self._readings.items()
+        return self.version, {
+            k: (list(map(tuple, rules)), stamps) for k, (rules, stamps) in readings
+        }
+
+    def restore(self, state: Any) -> None:
+        self.version, readings = state
+        for key, (rules, stamps) in readings.items():
+            self._readings[key] = _Reading(list(map(Rules._make, rules)), stamps)
+
+
+def _own_rules(disk: Disk, folder: str, names: Collection[str], respect_gitignore: bool) -> Rules:
+    """`names` are those of STEERING_NAMES that the folder may hold."""
+    is_git_root = ".git" in names and disk.exists(os.path.join(folder, ".git"))
+    files = ignore_files(disk, folder, is_git_root) if respect_gitignore else []
+    if is_git_root and respect_gitignore:
+        files.insert(0, excludes_file(disk, folder))
+    search_files = [os.path.join(folder, _SEARCH_IGNORE)] if _SEARCH_IGNORE in names else []
+    ignore_case = is_git_root and git_config(disk, folder).flag("core.ignorecase")
+    return Rules(
+        read_patterns(disk, files), read_patterns(disk, search_files), is_git_root, ignore_case
+    )
+
+
+def _scope_below(above: list[Rules], root: str) -> Scope:
+    """What `root` inherits. Whoever opens an ignored folder means to see inside it."""
+    scope = Scope()
+    for rules, name in zip(above, root.split(os.sep)[-len(above) :], strict=False):
+        scope = rules.applied_to(scope)
+        if scope.excluded((name,), is_dir=True):
+            return Scope()
+        scope = scope.enter(name)
+    return scope

@@ -1,0 +1,53 @@
+"""Finds a needle in many texts, whatever its case. frizbee does, wherever it has a wheel."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, Literal, Protocol
+
+try:
+    import frizbee
+except ImportError:
+    HAS_FRIZBEE = False
+else:
+    HAS_FRIZBEE = True
+
+Matching = Literal["exact", "prefix", "suffix", "substring", "fuzzy"]
+
+
+class Match(Protocol):
+    @property
+    def index(self) -> int: ...
+
+    @property
+    def score(self) -> int: ...
+
+
+Find = Callable[[Any], Sequence[Match]]
+"""Takes what `prepared` gave. The best match comes first, and the earlier of two equal ones."""
+
+
+def prepared(texts: list[str]) -> object:
+    return frizbee.Haystacks(texts) if HAS_FRIZBEE else texts
+
+
+def finder(
+    needle: str,
+    matching: Matching,
+    limit: int | None,
+    case_matters: bool = False,
+    prefix_bonus: int = 0,
+) -> Find:
+    if not HAS_FRIZBEE:
+        from atref.index.plain_matching import find
+
+        return partial(find, needle, matching, limit, prefix_bonus)
+    scoring = frizbee.Scoring(
+        matching_case_bonus=4 if case_matters else 0,
+        exact_match_bonus=0,
+        prefix_bonus=prefix_bonus,
+        delimiter_bonus=8,
+        capitalization_bonus=8,
+    )
+    return frizbee.Matcher(
+        needle, matching=matching, max_items=limit, casing="ignore", scoring=scoring
+    ).match_list
