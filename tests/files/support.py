@@ -1,7 +1,9 @@
 """Shared by the tests of ignore rules, walking, watching and the index."""
 
+import contextlib
 import errno
 import os
+import shutil
 import subprocess
 import sys
 import threading
@@ -59,6 +61,27 @@ def random_tree(root, rng, count):
         except OSError:  # A file is where a folder is needed, or the reverse.
             continue
     return sorted(path for path in root.rglob("*") if ".git" not in path.parts)
+
+
+def change_at_random(root, rng):
+    paths = sorted(root.rglob("*"))
+    folder = rng.choice([root, *(path for path in paths if path.is_dir())])
+    victim = rng.choice(paths or [root / "none"])
+    with contextlib.suppress(OSError):  # Such as moving a folder into itself.
+        match rng.choice(["create", "create", "delete", "move", "replace", "ignore", "repository"]):
+            case "create":
+                write(folder, ["/".join(rng.choices(NAMES, k=rng.randint(1, 3)))])
+            case "delete":
+                shutil.rmtree(victim) if victim.is_dir() else victim.unlink()
+            case "move":
+                victim.rename(folder / rng.choice(NAMES))
+            case "replace":
+                shutil.rmtree(victim)
+                write(victim, [f"{rng.choice(NAMES)}/{rng.choice(NAMES)}"])
+            case "ignore":
+                write(folder, {".gitignore": "\n".join(random_patterns(rng))})
+            case "repository":
+                write(folder, {".git": "gitdir: elsewhere"})
 
 
 class Reports:

@@ -14,8 +14,8 @@ from atref.files import notify, watch
 from atref.index import live, shards, stamps, tree
 from atref.index.index import Index
 from files.support import (
-    NAMES,
     Reports,
+    change_at_random,
     git,
     git_files,
     limit_watches,
@@ -183,27 +183,6 @@ def test_editing_patterns_indexes_again(index, project, file):
     assert eventually(lambda: not index.named(str(root), "x.md"))
     write(project, {file: "y.md\n"})
     assert eventually(lambda: index.named(str(root), "x.md") and not index.named(str(root), "y.md"))
-
-
-def change_at_random(root, rng):
-    paths = sorted(root.rglob("*"))
-    folder = rng.choice([root, *(path for path in paths if path.is_dir())])
-    victim = rng.choice(paths or [root / "none"])
-    with contextlib.suppress(OSError):  # Such as moving a folder into itself.
-        match rng.choice(["create", "create", "delete", "move", "replace", "ignore", "repository"]):
-            case "create":
-                write(folder, ["/".join(rng.choices(NAMES, k=rng.randint(1, 3)))])
-            case "delete":
-                shutil.rmtree(victim) if victim.is_dir() else victim.unlink()
-            case "move":
-                victim.rename(folder / rng.choice(NAMES))
-            case "replace":
-                shutil.rmtree(victim)
-                write(victim, [f"{rng.choice(NAMES)}/{rng.choice(NAMES)}"])
-            case "ignore":
-                write(folder, {".gitignore": "\n".join(random_patterns(rng))})
-            case "repository":
-                write(folder, {".git": "gitdir: elsewhere"})
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 
-from atref.features.path_suggestions import browse
+from atref.features.path_search import browse
 from atref.features.suggestion import Suggestion, SuggestionKind
 from atref.files.paths import is_within, relative, slashed
 from atref.model.documents import ConfigDocument

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from atref.claude.project import Project
 from atref.features.buffers import Buffer as Buffer
@@ -10,7 +10,7 @@ from atref.features.buffers import Buffers
 from atref.files.disk import Disk
 from atref.files.paths import is_within
 from atref.files.walk import is_broad
-from atref.index.index import Index
+from atref.index.index import Index, Match
 from atref.model.documents import Document
 from atref.model.setup import Setup
 from atref.model.snapshot import Snapshot
@@ -18,6 +18,7 @@ from atref.model.survey import discover, survey
 
 # A first search waits this long after indexing starts, so that a small project is complete.
 _HEAD_START_SECONDS = 0.3
+_KEPT_SEARCHES = 3
 
 
 class Workspace:
@@ -26,6 +27,8 @@ class Workspace:
         self.buffers = Buffers()
         self.setup = setup._replace(open_files=self.buffers)
         self._indexing_since: dict[str, float] = {}
+        self._searched: list[frozenset[str]] = []
+        """The roots outside the workspace that each recent document needed, the latest first."""
 
     def overlay(self) -> dict[str, str]:
         return self.buffers.overlay()
@@ -41,17 +44,27 @@ class Workspace:
         self.index.drop(root)
         self._indexing_since.pop(root, None)
 
-    def search(self, root: str, query: str, limit: int) -> Iterator[tuple[str, float]]:
-        """Absolute paths and their scores."""
+    def prepare_search(self, roots: Iterable[str], project: Project) -> None:
+        """Index one document's roots. Only those of the last few, and the workspace's, are kept."""
+        roots = tuple(roots)
+        for root in roots:
+            self.start_indexing(root, project)
+        if outside := frozenset(roots).difference(self.setup.folders):
+            others = [each for each in self._searched if each != outside]
+            self._searched = [outside, *others][:_KEPT_SEARCHES]
+        for root in set(self._indexing_since).difference(self.setup.folders, *self._searched):
+            self.stop_indexing(root)
+
+    def search(self, root: str, query: str, limit: int) -> list[Match]:
         self._give_head_start(root)
-        for match in self.index.search(root, query, limit):
-            yield os.path.normpath(os.path.join(root, match.path)), match.score
+        return self.index.search(root, query, limit)
 
     def find(self, folder: str, name: str) -> list[str]:
         """The indexed files of one name below a folder."""
-        root = next((each for each in self._indexing_since if is_within(folder, each)), None)
-        if root is None:
+        holding = [root for root in self._indexing_since if is_within(folder, root)]
+        if not holding:
             return []
+        root = max(holding, key=len)
         self._give_head_start(root)
         paths = (os.path.normpath(os.path.join(root, p)) for p in self.index.named(root, name))
         return [path for path in paths if is_within(path, folder)]

@@ -139,12 +139,6 @@ class Patterns:
         return None
 
 
-def is_git_ignored(path: str) -> bool:
-    from atref.files import disk, ignore_files
-
-    return ignore_files.is_git_ignored(disk.Disk(), path)
-
-
 def _parse_line(line: str, index: int, ignore_case: bool) -> _Step | None:
     line = line.removesuffix("\n").removesuffix("\r").partition("\0")[0]
     pattern = line.rstrip(" ")

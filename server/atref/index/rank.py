@@ -14,13 +14,13 @@ from typing import NamedTuple, Protocol
 from atref.index.matching import Find, Matching, finder, prepared
 
 MAX_QUERY_LENGTH = 1024
+SHORTLISTED = 500
 
 _WHOLE = 400_000
 _PREFIX = 200_000
 _SUBSTRING = 100_000
 _FUZZY_NAME = 8
 _PER_CHARACTER = 1e-4
-_SHORTLISTED = 500
 
 
 class _Pass(NamedTuple):
@@ -156,7 +156,7 @@ def shortlist(
     found: dict[int, None] = {}
     for tier in _tiers(_key(query)):
         for step in tier:
-            matches = _finder(step, _SHORTLISTED)(haystacks(step.on_names))
+            matches = _finder(step, SHORTLISTED)(haystacks(step.on_names))
             found.update((match.index, None) for match in matches)
         if len(found) >= limit:
             break

@@ -1,0 +1,99 @@
+"""The paths that a half-typed name may mean, by fuzzy search or by browsing a typed folder."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+
+from atref.files.cache import keep_latest
+from atref.files.disk import Disk
+from atref.files.paths import is_within, relative
+from atref.index.rank import Ranker, rank_texts
+from atref.syntax.quoting import visible
+from atref.syntax.regex import lazy
+
+LIMIT = 50
+_MAX_BROWSED = 200
+_BROWSED_BONUS = 1000
+_TOP_SCORE = 1e6
+_LEADING_STEPS = lazy(r"(?:\.\.?/)*")
+
+Search = Callable[[str, str, int], Iterable[tuple[str, float]]]
+"""From a root, a query and a limit to scored paths. They are relative; a folder's ends in `/`."""
+
+
+def find_paths(
+    disk: Disk, query: str, folder: str, roots: list[str], search: Search, limit: int = LIMIT
+) -> dict[str, float]:
+    """Absolute paths and their scores, best first. The first root is the project.
+
+    `folder` is where the query leads up to its last slash.
+    """
+    _, slash, rest = query.rpartition("/")
+    is_browsing = bool(slash) or not any(is_within(folder, root) for root in roots)
+    scores = dict(browse(disk, folder, rest, limit=limit)) if is_browsing else {}
+    most = max(limit, len(scores))
+    for root, below in _queries(disk, query, folder, roots):
+        found = dict(search(root, below, limit + 1))
+        if root != roots[0]:
+            name = relative(root, roots[0] if is_within(root, roots[0]) else os.path.dirname(root))
+            found |= _by_roots_name(name, root, below, search, limit)
+        for way, score in found.items():
+            scores.setdefault(os.path.normpath(os.path.join(root, way)), score)
+    if slash and not rest:
+        scores.pop(folder, None)
+    best = sorted(scores, key=scores.__getitem__, reverse=True)
+    # A name that is not UTF-8, or holds a line break, cannot be typed.
+    return {path: scores[path] for path in best[:most] if visible(path) == path}
+
+
+def browse(
+    disk: Disk,
+    folder: str,
+    query: str,
+    wanted: Callable[[str], bool] | None = None,
+    limit: int = LIMIT,
+) -> Iterator[tuple[str, float]]:
+    """What a folder holds, ignored or not, with scores that compare with the index's."""
+    names = [name for name in disk.names(folder) if name != ".git"]
+    if wanted:
+        names = [name for name in names if wanted(os.path.join(folder, name))]
+    if query:
+        found = _ranker(folder, names).search(query, limit)
+        ranked = [(names[at], score + _BROWSED_BONUS) for at, score in found]
+    else:
+        names.sort(key=lambda name: (name.startswith("."), name.casefold()))
+        ranked = [(name, _TOP_SCORE - at) for at, name in enumerate(names[:_MAX_BROWSED])]
+    return ((os.path.join(folder, name), score) for name, score in ranked if visible(name) == name)
+
+
+@keep_latest(4)
+def _ranker(_folder: str, names: list[str]) -> Ranker:
+    return Ranker(names)
+
+
+def _queries(disk: Disk, query: str, folder: str, roots: list[str]) -> list[tuple[str, str]]:
+    """What to ask each root. A typed folder that exists narrows the search to itself."""
+    if "/" in query and disk.is_folder(folder):
+        rest = query.rpartition("/")[2]
+        narrowed = [
+            (root, f"{relative(folder, root)}/{rest}".removeprefix("./"))
+            for root in roots
+            if is_within(folder, root)
+        ]
+        if query.startswith((".", "~", "/", "$")) and (narrowed or not rest):
+            return narrowed
+    if query.startswith(("~/", "/", "$")):
+        return []
+    return [(root, _LEADING_STEPS.sub("", query, count=1)) for root in roots]
+
+
+def _by_roots_name(
+    name: str, root: str, query: str, search: Search, limit: int
+) -> dict[str, float]:
+    """`shared/money` finds `money.ts` in a root called `shared`, and `shared` the root itself."""
+    ways, steps = [""], query.split("/")
+    for taken in range(min(len(steps) - 1, name.count("/") + 1), 0, -1):
+        if rank_texts("/".join(steps[:taken]), [name], 1):
+            ways += [way for way, _ in search(root, "/".join(steps[taken:]), limit)]
+            break
+    ranked = rank_texts(query, [f"{name}/{way}" for way in ways], limit) if query else []
+    return {ways[index]: score for index, score in ranked}
