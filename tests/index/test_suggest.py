@@ -60,6 +60,7 @@ def test_finds_files_in_the_project_added_folders_and_nested_repositories(projec
     write(project, {".mulmoterminal.json": {"addDirs": ["../shared", "added"]}})
     touch(project, "money.md", "build/money.md", "clone/.git/HEAD", "clone/a/money.md")
     touch(tmp_path, "shared/lib/money.ts", "other/money.md", "project/added/money.py")
+    touch(project, "added/.git/HEAD")
     everywhere = {"money.md", "clone/a/money.md", "../shared/lib/money.ts", "added/money.py"}
     assert set(suggest(project, "money")) == everywhere
     assert suggest(project, "shared/money") == ["../shared/lib/money.ts"]
@@ -115,7 +116,7 @@ def test_git_may_track_what_it_ignores(pick, project):
 
 @linux_only
 def test_names_that_cannot_be_a_line_are_left_out(project):
-    touch(project, "a\nb.md", "\udcffb.md", "a\x1b[2Jb.md", "b.md")
+    write(project, ["a\nb.md", "\udcffb.md", "a\x1b[2Jb.md", "b.md"])
     assert suggest(project, "b.md") == ["b.md"]
 
 

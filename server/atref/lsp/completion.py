@@ -76,7 +76,7 @@ def _item(
         filter_text=f"{query} {suggestion.label}",
         text_edit=positions.edit(main),
         additional_text_edits=[positions.edit(lead)] if lead else None,
-        command=types.Command(label, command, arguments) if command else None,
+        command=types.Command(label, command, arguments=arguments) if command else None,
     )
 
 
