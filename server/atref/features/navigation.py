@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from atref.claude.folders import FolderEntry, Verdict
 from atref.model.documents import ConfigDocument, Document, TextDocument
+from atref.model.named_files import named_files
 from atref.model.outcome import Link, Loaded, Reason, Skipped, Unlisted
 
 
@@ -54,6 +55,8 @@ def jumps(document: Document) -> Iterator[Jump]:
         for link, target in targeted_links(document):
             lines = link.outcome.lines if isinstance(link.outcome, Loaded) else None
             yield Jump(link.reference.start, link.reference.end, target, lines)
+        for written, target, _ in named_files(document):
+            yield Jump(written.start, written.end, target)
     elif isinstance(document, ConfigDocument):
         for entry in entries(document):
             if entry.verdict is not Verdict.MISSING:

@@ -9,11 +9,13 @@ from atref.claude.folders import Verdict
 from atref.features.navigation import entries, targeted_links
 from atref.files.paths import ancestors, extension, is_within, relative, slashed
 from atref.model.documents import ConfigDocument, Document, MemoryDocument, TextDocument
+from atref.model.named_files import named_files, respelt
 from atref.model.outcome import Link
 from atref.rules.prose import variable_of
 from atref.syntax import json_edits
 from atref.syntax.edits import Edit
 from atref.syntax.imports import IMPORTS
+from atref.syntax.named_paths import Setting
 from atref.syntax.quoting import code
 from atref.syntax.reference import Form
 from atref.syntax.rewrite import takes, write_reference
@@ -37,8 +39,10 @@ def plan_moves(documents: Iterable[Document], moves: Moves) -> Iterator[Followed
             for link, target in targeted_links(document):
                 if link.reference.form is Form.PATH:
                     edits.update(_reference_edit(document, link, target, moves))
-        elif isinstance(document, ConfigDocument):
-            edits = dict.fromkeys(_entry_edits(document, moves))
+        if isinstance(document, MemoryDocument):
+            edits.update(dict.fromkeys(_named_file_edits(document, moves)))
+        if isinstance(document, ConfigDocument):
+            edits.update(dict.fromkeys(_entry_edits(document, moves)))
         if edits:
             yield Followed(document, sorted(edits), {e: why for e, why in edits.items() if why})
 
@@ -55,9 +59,16 @@ def destination(document: TextDocument, typed: str) -> str:
     return document.locate(name)
 
 
-def _moved(path: str, moves: Moves) -> str:
+def moved(path: str, moves: Moves) -> str:
     old = next((up for up in ancestors(path) if up in moves), None)
     return path if old is None else moves[old] + path[len(old) :]
+
+
+def _moved_target(document: Document, target: str, moves: Moves) -> str:
+    """A path through a linked folder breaks too when what lies behind the link moves."""
+    folder, name = os.path.split(target)
+    behind = os.path.join(document.project.disk.real(folder), name)
+    return next((new for old in (target, behind) if (new := moved(old, moves)) != old), target)
 
 
 def _reference_edit(
@@ -67,17 +78,12 @@ def _reference_edit(
     variable = variable_of(document, reference.name)
     base = document.variables.get(variable, document.base)
     if isinstance(document, MemoryDocument):
-        new_base = os.path.dirname(_moved(document.file.real, moves))
+        new_base = os.path.dirname(moved(document.file.real, moves))
     elif variable == "${CLAUDE_SKILL_DIR}":
-        new_base = os.path.dirname(_moved(document.path, moves))
+        new_base = os.path.dirname(moved(document.path, moves))
     else:
-        new_base = _moved(base, moves)
-    new_target = _moved(target, moves)
-    # A path through a linked folder breaks too when what lies behind the link moves.
-    folder, file_name = os.path.split(target)
-    behind = os.path.join(document.project.disk.real(folder), file_name)
-    if new_target == target and _moved(behind, moves) != behind:
-        new_target = _moved(behind, moves)
+        new_base = moved(base, moves)
+    new_target = _moved_target(document, target, moves)
     name = document.name_for(new_target, reference.name, new_base)
     if name != document.name_for(target, reference.name, base):
         name += "/" if reference.name.endswith("/") else ""
@@ -101,16 +107,29 @@ def _why_unloadable(document: TextDocument, written: str, name: str, old: str) -
     return f"No {dialect.noun} loads a {code(suffix)} file." if is_refused else None
 
 
+def _named_file_edits(document: MemoryDocument, moves: Moves) -> Iterator[Edit]:
+    projects = (document.file.root.owner, document.project.start)
+    for written, target, base in named_files(document):
+        # A path from the project's folder stays true wherever in it the file that holds it goes.
+        is_from_file = written.setting is Setting.LINK or base not in projects
+        new_base = moved(base, moves)
+        if is_from_file and base == document.base:
+            new_base = os.path.dirname(moved(document.file.real, moves))
+        name = respelt(document, written, _moved_target(document, target, moves), new_base)
+        if name != respelt(document, written, target, base):
+            yield Edit(written.start, written.end, name)
+
+
 def _entry_edits(document: ConfigDocument, moves: Moves) -> Iterator[Edit]:
     start, home = document.project.start, document.project.user.home
     for node, path, verdict in entries(document):
-        written, new_path = node.text.strip(), _moved(path, moves)
+        written, new_path = node.text.strip(), moved(path, moves)
         if os.path.isabs(written) or written.startswith("~"):
             keeps_tilde = written.startswith("~") and is_within(new_path, home)
             name = f"~/{relative(new_path, home)}" if keeps_tilde else slashed(new_path)
             has_changed = new_path != path
         else:
-            name = relative(new_path, _moved(start, moves))
+            name = relative(new_path, moved(start, moves))
             has_changed = name != relative(path, start) and document.kind.owner is not None
         if has_changed and verdict is not Verdict.MISSING:
             yield Edit(node.start, node.end, json_edits.quote(name))
