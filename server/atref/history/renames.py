@@ -43,4 +43,4 @@ def _timeline_of(disk: Disk, path: str) -> "tuple[Timeline, str, str] | None":
     if root not in known:
         known[root] = open_timeline(disk, root)
     timeline = known[root]
-    return timeline and (timeline, root, relative(real, root))
+    return (timeline, root, relative(real, root)) if timeline else None
