@@ -6,3 +6,10 @@
   # Deleting or moving any file can break a reference in one that has not changed.
   pass_filenames: false
   always_run: true
+- id: atref-new
+  name: atref (new findings)
+  description: Like atref, but passes over the findings that the last commit already has.
+  entry: atref check --since HEAD
+  language: python
+  pass_filenames: false
+  always_run: true

@@ -1,9 +1,15 @@
 """Acting as someone other than root, for whom permissions count."""
 
 import os
+import pkgutil
 import tempfile
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
+
+import atref.cli
+import atref.rules
+from atref.rules.catalog import RULES
 
 NOBODY = 65534
 
@@ -19,10 +25,14 @@ def open_folder():
 
 @contextmanager
 def unprivileged(groups=()):
-    """Python's own files may be out of that user's reach, so import what is needed before."""
     if os.geteuid():
         yield
         return
+    # Python's and atref's own files may be out of that user's reach.
+    for package in (atref.cli, atref.rules):
+        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+            import_module(module.name)
+    assert RULES
     before = os.getgroups()
     os.setgroups(groups)
     os.setresgid(NOBODY, NOBODY, 0)

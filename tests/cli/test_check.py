@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -7,6 +8,8 @@ from pathlib import Path
 import jsonschema
 import pytest
 
+from repositories import commit
+from users import open_folder, unprivileged
 from workspaces import touch, write
 
 SARIF_SCHEMA = (
@@ -172,3 +175,73 @@ def test_a_closed_pipe_gives_one_line(project):
     run = subprocess.run(command, cwd=project, stdout=writing, stderr=subprocess.PIPE, text=True)
     os.close(writing)
     assert (run.returncode, len(run.stderr.splitlines())) == (2, 1)
+
+
+def sarif_results(atref, *arguments):
+    results = json.loads(atref("check", "--format", "sarif", *arguments).out)["runs"][0]["results"]
+    return [
+        (each["locations"][0]["physicalLocation"]["artifactLocation"]["uri"], fingerprint)
+        for each in results
+        for fingerprint in each["partialFingerprints"].values()
+    ]
+
+
+def test_paths_for_ci_count_from_the_repository(project, atref, check, monkeypatch):
+    commit(project, {"web/CLAUDE.md": "@gone.md"})
+    expected = sarif_results(atref)
+    assert expected[0][0] == "web/CLAUDE.md"
+    for folder, argument in [(project / "web", "."), (project.parent, "project/web/CLAUDE.md")]:
+        monkeypatch.chdir(folder)
+        assert sarif_results(atref, argument) == expected
+        assert "file=web/CLAUDE.md," in atref("check", "--format", "github", argument).out
+    assert check("project")[0]["path"] == "project/web/CLAUDE.md"
+
+
+def test_fingerprints_differ_and_outlast_edits_and_the_checkouts_place(project, atref):
+    commit(project, {"CLAUDE.md": "@gone.md\n@gone.md\n"})
+    before = sarif_results(atref)
+    write(project, {"CLAUDE.md": "# Title\r\n\r\n@new.md\r\nSee @gone.md\r\n" + "@gone.md\r\n" * 2})
+    shutil.copytree(project, project.parent / "other")
+    after = sarif_results(atref, "../other")
+    assert (after[1:3], len(set(after))) == (before, 4)
+    assert set(sarif_results(atref, "--since", "HEAD")) < set(after)
+
+
+@pytest.mark.parametrize("folder", [".claude", ".claude/commands", ".claude/commands/git/"])
+def test_a_folder_in_dot_claude_starts_from_its_project(project, atref, check, folder):
+    write(project, {"CLAUDE.md": "@a.md", "a.md": "a", "pkg/CLAUDE.md": "@gone.md"})
+    write(project, {".claude/commands/git/go.md": '@a.md @"a.md"x.md @A.md'})
+    assert check(folder) == [each for each in check() if each["path"] != "pkg/CLAUDE.md"] != []
+    assert atref("check", folder).err == ""
+
+
+def test_says_which_start_folder_it_assumed(project, atref):
+    write(project, ["pkg/", ".claude/worktrees/topic/"])
+    for folder in ("pkg", ".claude/worktrees/topic"):
+        assert f"Assuming that the start folder is {folder}." in atref("check", folder).err
+    assert atref("check", ".").err == atref("check", "pkg", "--start-dir", ".").err == ""
+
+
+@pytest.fixture
+def locked(atref, monkeypatch):
+    """Runs atref, not as root, where `pkg` and `.claude/rules` may not be read."""
+    with open_folder() as folder:
+        monkeypatch.chdir(folder)
+        monkeypatch.setenv("HOME", str(folder / "home"))
+        touch(folder, "pkg/CLAUDE.md", "pkg/a.md", ".claude/rules/r.md", "ignored/CLAUDE.md")
+        write(folder, {".gitignore": "ignored/"})
+        for name in ("pkg", ".claude/rules", "ignored"):
+            (folder / name).chmod(0)
+
+        def run(*arguments):
+            with unprivileged():
+                return atref(*arguments)
+
+        yield run
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs file modes")
+def test_an_unreadable_path_argument_is_exit_code_2(locked):
+    for path in ("pkg", "pkg/CLAUDE.md"):
+        assert locked("check", path) == (2, "", f"atref: {path}: permission denied.\n")
+    assert locked("check", "--start-dir", "pkg", ".").status == 2

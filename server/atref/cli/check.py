@@ -3,12 +3,16 @@
 import os
 import sys
 from argparse import ArgumentParser, Namespace
+from contextlib import ExitStack
 
-from atref.cli import machine_formats, text_format
-from atref.cli.reported import Reported, reports, shown_path
-from atref.cli.selection import Selection
+from atref.claude.user import current_user
+from atref.cli import text_format
+from atref.cli.reported import Reported, from_roots, shown_path
+from atref.cli.selection import Selection, start_of
 from atref.cli.surroundings import add_launch_flags, locate, setup_from
 from atref.cli.terminal import CANNOT_RUN, complain
+from atref.files.disk import Disk
+from atref.files.git import git_root
 from atref.model.snapshot import Snapshot
 
 
@@ -16,6 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("paths", nargs="*", metavar="PATH", help="files or folders (default: .)")
     add("--format", choices=["text", "json", "sarif", "github"], default="text")
+    add("--since", metavar="REF", help="report only findings that this git revision does not have")
     add("--user", action="store_true", help="check your own files in ~/.claude too")
     add("--fix", action="store_true", help="apply the fixes that have one possible meaning")
     add("--diff", action="store_true", help="print what --fix would change, and change nothing")
@@ -27,25 +32,62 @@ def run(arguments: Namespace) -> int:
     paths = [locate(path) for path in arguments.paths or [arguments.start_dir or "."]]
     folders = [path for path in paths if os.path.isdir(path)]
     files = [path for path in paths if path not in folders]
-    with setup_from(arguments, folders) as setup:
-        selection = Selection(setup, folders, files, arguments.user)
-        has_failed = False
+    with ExitStack() as stack:
+        starts = [start_of(folder, current_user()) for folder in folders]
+        setup = stack.enter_context(setup_from(arguments, starts))
+        selection, past = Selection(setup, folders, files, arguments.user), None
+        if arguments.since is not None:
+            from atref.cli.since import checked_out
+
+            past = stack.enter_context(checked_out(arguments.since, paths))
+        snapshot, has_failed = selection.first, False
         if arguments.fix or arguments.diff:
             from atref.cli import fixing
 
             has_failed = not fixing.run(selection, is_preview=arguments.diff)
-        snapshot = Snapshot(setup)
+            snapshot = Snapshot(setup)
         documents = selection.documents(snapshot)
-        found = [each for document in documents for each in reports(snapshot, document)]
-        for path in sorted(selection.passed_over):
-            complain(f"{shown_path(path)} is not checked: Claude Code takes no references from it.")
-        if not arguments.diff:
-            sys.stdout.write(_render(arguments.format, found, len(documents), selection))
+        everything = selection.findings(snapshot, documents)
+        found = _not_in(selection.at(past), everything) if past and everything else everything
+        _tell_assumptions(selection, folders)
+        if arguments.format != "text" and not arguments.diff:
+            sys.stdout.write(_for_programs(arguments.format, found, everything, paths))
+        elif not arguments.diff:
+            sys.stdout.write(text_format.render(found, len(documents), selection.may_write))
+            if older := len(everything) - len(found):
+                print(f"Left out: {older:,} that {arguments.since} has too.")
     failing = ("error", "warning") if arguments.strict else ("error",)
     return CANNOT_RUN if has_failed else int(any(r.finding.severity in failing for r in found))
 
 
-def _render(form: str, found: list[Reported], checked: int, selection: Selection) -> str:
-    if form == "text":
-        return text_format.render(found, checked, selection.may_write)
-    return machine_formats.RENDERERS[form](found)
+def _not_in(past: Selection, found: list[Reported]) -> list[Reported]:
+    from atref.cli.since import new_findings
+
+    return new_findings(past.findings(past.first, past.documents(past.first)), found)
+
+
+def _tell_assumptions(selection: Selection, folders: list[str]) -> None:
+    setup, projects = selection.setup, selection.first.projects
+    for path in sorted(selection.passed_over):
+        complain(f"{shown_path(path)} is not checked: Claude Code takes no references from it.")
+    for folder in [] if setup.start_dir else dict.fromkeys(folders):
+        is_assumed = folder in setup.folders and projects.of_folder(folder).start == folder
+        if is_assumed and folder != setup.working_folder:
+            complain(
+                f"Assuming that the start folder is {shown_path(folder)}. "
+                "If Claude Code is launched elsewhere, give --start-dir."
+            )
+
+
+def _for_programs(
+    form: str, found: list[Reported], everything: list[Reported], paths: list[str]
+) -> str:
+    from atref.cli import machine_formats
+
+    if form == "json":
+        return machine_formats.as_json(found)
+    disk = Disk()
+    roots = sorted({root for path in paths if (root := git_root(disk, path))})
+    if form == "github":
+        return machine_formats.as_annotations(from_roots(found, roots))
+    return machine_formats.as_sarif(from_roots(found, roots), from_roots(everything, roots))

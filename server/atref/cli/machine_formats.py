@@ -3,7 +3,8 @@
 import json
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from atref import __version__
@@ -24,7 +25,7 @@ def dump(value: Any) -> str:
     return text.encode(errors="backslashreplace").decode() + "\n"
 
 
-def _json(found: Sequence[Reported]) -> str:
+def as_json(found: Sequence[Reported]) -> str:
     return dump(
         [
             {
@@ -42,7 +43,11 @@ def _json(found: Sequence[Reported]) -> str:
     )
 
 
-def _sarif(found: Sequence[Reported]) -> str:
+def as_sarif(found: Sequence[Reported], everything: Sequence[Reported]) -> str:
+    """A result's fingerprint is the same whichever of `everything` are left out."""
+    prints = dict(
+        zip((id(each.finding) for each in everything), _fingerprints(everything), strict=True)
+    )
     rules = [
         {
             "id": rule.name,
@@ -56,12 +61,23 @@ def _sarif(found: Sequence[Reported]) -> str:
     run = {
         "tool": {"driver": {"name": "atref", "version": __version__, "rules": rules}},
         "columnKind": "unicodeCodePoints",
-        "results": [_sarif_result(each) for each in found],
+        "results": [_sarif_result(each, prints[id(each.finding)]) for each in found],
     }
     return dump({"$schema": _SARIF_SCHEMA, "version": "2.1.0", "runs": [run]})
 
 
-def _sarif_result(reported: Reported) -> dict[str, Any]:
+def _fingerprints(found: Sequence[Reported]) -> Iterator[str]:
+    """Free of lines, wording and this machine's folders, so that they last from run to run."""
+    from hashlib import sha256
+
+    seen: Counter[str] = Counter()
+    for each in found:
+        identity = json.dumps([each.finding.rule.name, each.path, each.subject])
+        seen[identity] += 1
+        yield f"{sha256(identity.encode()).hexdigest()[:32]}:{seen[identity]}"
+
+
+def _sarif_result(reported: Reported, fingerprint: str) -> dict[str, Any]:
     from pathlib import Path
     from urllib.parse import quote
 
@@ -83,6 +99,7 @@ def _sarif_result(reported: Reported) -> dict[str, Any]:
         "level": _SARIF_LEVELS[finding.severity],
         "message": {"text": _sarif_text(finding.message)},
         "locations": [{"physicalLocation": location}],
+        "partialFingerprints": {"atref/v1": fingerprint},
     }
 
 
@@ -91,7 +108,7 @@ def _sarif_text(text: str) -> str:
     return re.sub(r"[{}]", r"\g<0>\g<0>", re.sub(r"[\[\]]", r"\\\g<0>", text))
 
 
-def _github(found: Sequence[Reported]) -> str:
+def as_annotations(found: Sequence[Reported]) -> str:
     return "".join(map(_annotation, found))
 
 
@@ -112,10 +129,3 @@ def _annotation(reported: Reported) -> str:
 
 def _percent(text: str, characters: str) -> str:
     return re.sub(f"[{characters}\r\n]", lambda match: f"%{ord(match[0]):02X}", text)
-
-
-RENDERERS: dict[str, Callable[[Sequence[Reported]], str]] = {
-    "json": _json,
-    "sarif": _sarif,
-    "github": _github,
-}

@@ -1,15 +1,20 @@
 """A finding with its place in people's terms: a short path, and lines and columns from 1."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
+from atref.files.disk import chosen
 from atref.files.paths import is_within, relative, slashed
 from atref.model.documents import Document
 from atref.model.snapshot import Snapshot
+from atref.rules.catalog import folders
 from atref.rules.check import check
 from atref.rules.finding import Finding
 from atref.syntax.lines import LineIndex
+
+_MARGIN = 200
 
 
 class Reported(NamedTuple):
@@ -21,9 +26,27 @@ class Reported(NamedTuple):
     end_line: int
     end_column: int
 
+    @property
+    def subject(self) -> str:
+        """The marked text. A finding about a whole file marks its first line, and has none."""
+        start, end = self.finding.start, self.finding.end
+        if start == 0 and folders()[self.finding.rule.name] == "files":
+            return ""
+        return " ".join(self.document.text[start:end].split())
+
+    @property
+    def line_text(self) -> str:
+        """Without its indent, and cut if it is very long."""
+        text, start = self.document.text, self.finding.start
+        after = text[start : start + _MARGIN].partition("\n")[0]
+        return (text[start - min(self.column - 1, _MARGIN) : start] + after).strip()
+
 
 def reports(snapshot: Snapshot, document: Document) -> Iterator[Reported]:
-    findings = check(snapshot, document)
+    return placed(document, check(snapshot, document))
+
+
+def placed(document: Document, findings: list[Finding]) -> Iterator[Reported]:
     if not findings:
         return
     path, lines = shown_path(document.path), LineIndex(document.text)
@@ -32,6 +55,19 @@ def reports(snapshot: Snapshot, document: Document) -> Iterator[Reported]:
         yield Reported(document, finding, path, *(number + 1 for number in numbers))
 
 
+def from_roots(found: Iterable[Reported], roots: list[str]) -> list[Reported]:
+    """With each path relative to the first of the repositories that holds it."""
+
+    def path_of(each: Reported) -> str:
+        path = each.document.path
+        return next((relative(path, root) for root in roots if is_within(path, root)), each.path)
+
+    return [each._replace(path=path_of(each)) for each in found]
+
+
 def shown_path(path: str) -> str:
-    here = os.path.realpath(os.getcwd())
+    here = _real(os.getcwd())
     return relative(path, here) if is_within(path, here) else slashed(path)
+
+
+_real = lru_cache(maxsize=1)(chosen)

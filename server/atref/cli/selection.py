@@ -2,9 +2,14 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from functools import cache, partial
+from functools import cache
 
-from atref.files.paths import is_within
+from atref.claude.file_kinds import EXEMPT
+from atref.claude.user import User
+from atref.cli.reported import Reported, placed, reports
+from atref.files.disk import Disk
+from atref.files.paths import ancestors, is_within
+from atref.files.walk import Walk
 from atref.model.documents import Document
 from atref.model.import_graph import import_graph
 from atref.model.setup import Setup
@@ -12,9 +17,25 @@ from atref.model.snapshot import Snapshot
 from atref.model.survey import discover, personal_documents, survey
 
 
+def start_of(folder: str, user: User) -> str:
+    """The start folder that a folder argument stands for: itself, unless it is in `.claude`."""
+    for up in ancestors(folder):
+        above, name = os.path.split(up)
+        if up == user.config_folder or above.endswith(os.path.join(*EXEMPT)):
+            break
+        if name == EXEMPT.name:
+            return above
+    return folder
+
+
 class Selection:
     def __init__(
-        self, setup: Setup, folders: Sequence[str], files: Sequence[str], with_personal: bool
+        self,
+        setup: Setup,
+        folders: Sequence[str],
+        files: Sequence[str],
+        with_personal: bool,
+        disk: Disk | None = None,
     ) -> None:
         self.setup = setup
         self.passed_over: set[str] = set()
@@ -22,11 +43,17 @@ class Selection:
         self._folders = folders
         self._files = files
         self._with_personal = with_personal
-        first = Snapshot(setup)
-        self._discover = cache(partial(discover, first))
+        self.first = first = Snapshot(setup, disk)
+        """The files as they were at the start."""
+        self._walk = Walk(first.disk, EXEMPT)
+        self._discover = cache(lambda folder: discover(first, folder, self._walk))
         self._importers = cache(
-            lambda root: import_graph(survey(first, root, self._discover(root)))
+            lambda root: import_graph(survey(first, root, discover(first, root)))
         )
+
+    def at(self, disk: Disk) -> "Selection":
+        """The same question, put to other files."""
+        return Selection(self.setup, self._folders, self._files, self._with_personal, disk)
 
     def documents(self, snapshot: Snapshot) -> list[Document]:
         by_real: dict[str, Document] = {}
@@ -34,15 +61,24 @@ class Selection:
             by_real.setdefault(snapshot.disk.real(document.path), document)
         return sorted(by_real.values(), key=lambda document: document.path)
 
+    def findings(self, snapshot: Snapshot, documents: list[Document]) -> list[Reported]:
+        """Of the documents, and of the folders that may hold more and cannot be read."""
+        found = [each for document in documents for each in reports(snapshot, document)]
+        for folder in sorted(self._walk.unreadable):
+            from atref.rules.refusals.not_checked import unreadable_folder
+
+            found += placed(*unreadable_folder(snapshot, folder))
+        return found
+
     def may_write(self, real: str) -> bool:
-        bounds = [*self._folders, *map(os.path.dirname, self._files)]
+        bounds = [*map(self.first.disk.real, self._folders), *map(os.path.dirname, self._files)]
         if any(is_within(file, self.setup.working_folder) for file in self._files):
             bounds.append(self.setup.working_folder)
         return any(is_within(real, folder) for folder in bounds)
 
     def _all(self, snapshot: Snapshot) -> Iterator[Document]:
         for folder in self._folders:
-            yield from survey(snapshot, folder, self._discover(folder))
+            yield from survey(snapshot, start_of(folder, self.setup.user), self._discover(folder))
         if self._with_personal:
             yield from personal_documents(snapshot, self.setup.folders[0])
         for path in self._files:

@@ -1,12 +1,15 @@
 """From the shared flags to a setup."""
 
 import os
+import stat
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from atref.claude.user import current_user
 from atref.cli.terminal import CannotRun
+from atref.files.disk import chosen
+from atref.files.shares import admit
 from atref.model.server_access import ServerAccess
 from atref.model.setup import Setup
 from atref.resources.limits import Timing
@@ -27,8 +30,8 @@ def add_launch_flags(parser: ArgumentParser) -> None:
 
 @contextmanager
 def setup_from(arguments: Namespace, folders: Sequence[str] = ()) -> Iterator[Setup]:
-    here = os.path.realpath(os.getcwd())
-    start = arguments.start_dir and os.path.realpath(_folder("--start-dir", arguments.start_dir))
+    here = chosen(os.getcwd())
+    start = arguments.start_dir and chosen(_folder("--start-dir", arguments.start_dir))
     added = [_folder("--add-dir", each) for each in getattr(arguments, "add_dir", [])]
     plugins = [_folder("--plugin-dir", each) for each in getattr(arguments, "plugin_dir", [])]
     patience = Timing.connect_seconds + Timing.list_seconds
@@ -45,20 +48,33 @@ def _folder(flag: str, written: str) -> str:
     path = os.path.abspath(os.path.expanduser(written))
     if not os.path.isdir(path):
         raise CannotRun(f"{flag} {written}: no such folder.")
+    if not os.access(path, os.R_OK | os.X_OK):
+        raise CannotRun(f"{flag} {written}: permission denied.")
+    admit(path)
     return path
 
 
 def locate(written: str) -> str:
     """A path argument. A file's own name and any `.claude` above it give it its role, so stay."""
-    if not os.path.exists(written):
-        raise CannotRun(f"{written}: no such file or folder.")
-    if os.path.isdir(written):
-        return os.path.realpath(written)
-    if not os.path.isfile(written):
-        raise CannotRun(f"{written}: not a regular file.")
-    if not os.access(written, os.R_OK):
-        raise CannotRun(f"{written}: permission denied.")
+    try:
+        mode = os.stat(written).st_mode
+        if stat.S_ISDIR(mode):
+            os.scandir(os.path.join(written, os.curdir)).close()
+        elif stat.S_ISREG(mode):
+            os.close(os.open(written, os.O_RDONLY))
+        else:
+            raise CannotRun(f"{written}: not a regular file.")
+    except OSError as error:
+        raise cannot_use(written, error) from error
     path = os.path.abspath(written)
-    head, marker, below = path.partition(f"{os.sep}.claude{os.sep}")
-    folder, name = (head or os.sep, marker[1:] + below) if marker else os.path.split(path)
-    return os.path.join(os.path.realpath(folder), name)
+    head, marker, below = (path + os.sep).partition(f"{os.sep}.claude{os.sep}")
+    if marker:
+        return os.path.normpath(os.path.join(chosen(head or os.sep), marker[1:] + below))
+    folder, name = os.path.split(path)
+    return chosen(written) if stat.S_ISDIR(mode) else os.path.join(chosen(folder), name)
+
+
+def cannot_use(written: str, error: OSError) -> CannotRun:
+    if isinstance(error, FileNotFoundError | NotADirectoryError):
+        return CannotRun(f"{written}: no such file or folder.")
+    return CannotRun(f"{written}: {(error.strerror or str(error)).lower()}.")
