@@ -1,0 +1,26 @@
+"""A change to a file, as `git apply` takes it."""
+
+import difflib
+import re
+import sys
+from collections.abc import Iterator
+
+from atref.cli.reported import shown_path
+from atref.cli.terminal import styled
+from atref.files.disk import Disk
+from atref.syntax.quoting import visible
+
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+
+
+def patch(real: str, old: str, new: str) -> Iterator[str]:
+    bom, path = "\ufeff" if Disk().has_bom(real) else "", visible(shown_path(real))
+    before, after = (_LINE.findall(bom + text) for text in (old, new))
+    for line in difflib.unified_diff(before, after, f"a/{path}", f"b/{path}"):
+        content = line.removesuffix("\n")
+        if sys.stdout.isatty():
+            content = visible(content.removesuffix("\r").expandtabs())
+        style = {"-": "error", "+": "fix"}.get(line[0])
+        yield (styled(content, style) if style else content) + "\n"
+        if not line.endswith("\n"):
+            yield "\\ No newline at end of file\n"
