@@ -5,6 +5,7 @@ import io
 import json
 import os
 import subprocess
+import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -30,7 +31,12 @@ def installed(path: str) -> Program:
 
 @contextlib.contextmanager
 def surroundings(cwd: Path, env: dict[str, str]) -> Iterator[None]:
-    with contextlib.chdir(cwd), mock.patch.dict(os.environ, env, clear=True):
+    managed = {sys.platform: str(Path(env["HOME"]).with_name(scenario.MANAGED))}
+    with (
+        contextlib.chdir(cwd),
+        mock.patch.dict(os.environ, env, clear=True),
+        mock.patch.dict("atref.claude.facts.MANAGED_FOLDERS", managed),
+    ):
         yield
 
 
@@ -72,7 +78,7 @@ def loaded(context: dict[str, Any], root: Path) -> Loads:
     for kind in ("memory", "files", "directories", "additional_directories"):
         for entry in context[kind]:
             lines = "#L{}-{}".format(*entry["lines"]) if entry.get("lines") else ""
-            found.add((kind, os.path.relpath(entry["path"], root) + lines))
+            found.add((kind, scenario.name_of(entry["path"], root) + lines))
     return found
 
 
