@@ -1,7 +1,6 @@
 """`Read(...)` rules under `permissions.deny`."""
 
 import os
-import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from functools import lru_cache
@@ -10,8 +9,9 @@ from atref.claude.settings import Level, Setting, Settings
 from atref.claude.user import User
 from atref.files.ignore import Patterns
 from atref.files.paths import is_within, relative, slashed
+from atref.syntax.regex import lazy
 
-READ_RULE = re.compile(r"Read\((.+)\)", re.DOTALL)
+READ_RULE = lazy(r"(?s)Read\((.+)\)")
 _FILESYSTEM = ""
 
 
@@ -19,7 +19,13 @@ class DenyRules:
     def __init__(self, settings: Settings, user: User, start: str, added: Sequence[str]) -> None:
         self._blanket: Setting | None = None
         self._groups: list[tuple[Sequence[str], Patterns, list[Setting]]] = []
+        is_managed_only = any(
+            each.level is Level.MANAGED and each.word == "true"
+            for each in settings.values("allowManagedPermissionRulesOnly")
+        )
         for file, level in settings.files:
+            if is_managed_only and level is not Level.MANAGED:
+                continue
             folders = {
                 "//": [_FILESYSTEM],
                 "~/": [user.home],

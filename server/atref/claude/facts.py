@@ -10,6 +10,28 @@ MAX_MENTION_TOKENS = 25_000
 LINES_KEPT_OF_LONG_FILE = 2000
 MAX_LISTED_NAMES = 1000
 MAX_MULMOTERMINAL_FOLDERS = 16
+AUTO_MEMORY_LINES = 200
+AUTO_MEMORY_CHARACTERS = 25_000
+
+ADDED_MEMORY_SWITCH = "CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD"
+NO_AUTO_MEMORY_SWITCH = "CLAUDE_CODE_DISABLE_AUTO_MEMORY"
+MENTION_TOKENS_VARIABLE = "CLAUDE_CODE_FILE_READ_MAX_OUTPUT_TOKENS"
+NO_ATTACHMENTS_SWITCHES = ("CLAUDE_CODE_DISABLE_ATTACHMENTS", "CLAUDE_CODE_SIMPLE")
+NO_MEMORY_SWITCHES = (
+    "CLAUDE_CODE_DISABLE_CLAUDE_MDS",
+    "CLAUDE_CODE_SAFE_MODE",
+    "CLAUDE_CODE_SIMPLE",
+)
+# Claude Code ignores these in a project's settings, local ones too.
+USERS_VARIABLES = frozenset(
+    [*NO_ATTACHMENTS_SWITCHES, "CLAUDE_CODE_SAFE_MODE", "CLAUDE_CONFIG_DIR"]
+)
+
+# The built-in plugin that reads AGENTS.md, by its stronger name first.
+AGENTS_MD_PLUGINS = ("cc-plugin-agents-md@builtin", "agents-md@builtin")
+
+# What stays readable in the user's folder under `blockReadsOutsideWorkingDirectories`.
+ALWAYS_READABLE = ("CLAUDE.md", "agents", "commands", "plugins", "rules", "skills")
 
 
 def _extensions(names: str) -> frozenset[str]:
@@ -63,7 +85,8 @@ _KEYS_BY_TYPE = {
         allowManagedPermissionRulesOnly alwaysThinkingEnabled autoCompactEnabled autoDreamEnabled
         autoMemoryEnabled autoScrollEnabled awaySummaryEnabled channelsEnabled disableAllHooks
         disableSkillShellExecution enableAllProjectMcpServers fastMode fastModePerSessionOptIn
-        fileCheckpointingEnabled includeCoAuthoredBy includeGitInstructions prefersReducedMotion
+        fileCheckpointingEnabled includeCoAuthoredBy includeGitInstructions
+        permissions.blockReadsOutsideWorkingDirectories prefersReducedMotion
         promptSuggestionEnabled respectGitignore sandbox.allowUnsandboxedCommands
         sandbox.autoAllowBashIfSandboxed sandbox.enabled showClearContextOnPlanAccept
         showThinkingSummaries showTurnDuration skipDangerousModePermissionPrompt

@@ -7,22 +7,19 @@ from typing import NamedTuple
 
 from atref.claude.config_file import ConfigFile, read_json
 from atref.claude.facts import MAX_MULMOTERMINAL_FOLDERS
+from atref.claude.names import MULMOTERMINAL_KEYS as MULMOTERMINAL_KEYS
 from atref.files.disk import Disk
 from atref.files.paths import is_within, resolve
 from atref.syntax.json_tree import Node
 
 SETTINGS_KEYS = ("permissions", "additionalDirectories")
-# Weakest first.
-MULMOTERMINAL_KEYS = {
-    "repo.json": ("extensions", "mulmoterminal", "addDirs"),
-    ".mulmoterminal.json": ("addDirs",),
-    ".mulmoterminal.local.json": ("addDirs",),
-}
 
 
 class Verdict(Enum):
     ADDED = auto()
     MISSING = auto()
+    START = auto()
+    """The start folder itself."""
     INSIDE = auto()
     REPEATED = auto()
     SURPLUS = auto()
@@ -41,6 +38,8 @@ class AddedFolder(NamedTuple):
     is_flag: bool
     """Passed as `--add-dir`, which brings the folder's subagents and skills too."""
     awaits_trust: bool = False
+    is_repositorys: bool = False
+    """Named in settings that a repository can ship."""
 
 
 class FolderList(NamedTuple):
@@ -65,7 +64,7 @@ class FolderList(NamedTuple):
             if not disk.is_folder(path):
                 verdict = Verdict.MISSING
             elif path == start:
-                verdict = Verdict.INSIDE
+                verdict = Verdict.START
             elif path in passed_on:
                 verdict = Verdict.REPEATED
             elif self.is_mulmoterminal and len(passed_on) >= MAX_MULMOTERMINAL_FOLDERS:

@@ -6,6 +6,7 @@ from enum import Enum
 from typing import NamedTuple
 
 from atref.claude.deny import gitignore_patterns, without_final_stars
+from atref.claude.names import AGENTS_MD, CLAUDE_FOLDER, CLAUDE_MD, LOCAL_MD
 from atref.files.disk import Disk
 from atref.files.paths import is_within, relative
 from atref.syntax import front_matter, globs
@@ -18,11 +19,12 @@ class Origin(Enum):
     USER = "user"
     PROJECT = "project"
     LOCAL = "local"
+    AUTO = "auto"
 
     @property
     def is_personal(self) -> bool:
-        """Exempt from deny rules and from the approval of outside imports."""
-        return self in (Origin.MANAGED, Origin.USER)
+        """No project's, and so exempt from deny rules."""
+        return self not in (Origin.PROJECT, Origin.LOCAL)
 
 
 class Candidate(NamedTuple):
@@ -34,30 +36,38 @@ class Candidate(NamedTuple):
     """The folder that the file speaks for. A rule's `paths` are relative to it."""
     is_rule: bool = False
 
+    @property
+    def is_agents_md(self) -> bool:
+        return not self.is_rule and os.path.basename(self.path) == AGENTS_MD
+
 
 def personal_candidates(disk: Disk, folder: str, origin: Origin, start: str) -> list[Candidate]:
-    rules = os.path.join(folder, *(["rules"] if origin is Origin.USER else [".claude", "rules"]))
+    rules = os.path.join(
+        folder, *(["rules"] if origin is Origin.USER else [CLAUDE_FOLDER, "rules"])
+    )
     return [
-        Candidate(os.path.join(folder, "CLAUDE.md"), origin, start),
+        Candidate(os.path.join(folder, CLAUDE_MD), origin, start),
         *(Candidate(path, origin, start, True) for path in markdown_files(disk, rules)),
     ]
 
 
 def project_candidates(disk: Disk, folder: str) -> list[Candidate]:
-    rules = markdown_files(disk, os.path.join(folder, ".claude", "rules"))
-    return [
-        *_twins(folder, "CLAUDE.md"),
-        *(Candidate(path, Origin.PROJECT, folder, True) for path in rules),
-        Candidate(os.path.join(folder, "CLAUDE.local.md"), Origin.LOCAL, folder),
-    ]
+    *shared, local = claude_candidates(folder)
+    rules = markdown_files(disk, os.path.join(folder, CLAUDE_FOLDER, "rules"))
+    return [*shared, *(Candidate(path, Origin.PROJECT, folder, True) for path in rules), local]
+
+
+def claude_candidates(folder: str) -> list[Candidate]:
+    local = Candidate(os.path.join(folder, LOCAL_MD), Origin.LOCAL, folder)
+    return [*_twins(folder, CLAUDE_MD), local]
 
 
 def agents_candidates(folder: str) -> list[Candidate]:
-    return _twins(folder, "AGENTS.md")
+    return _twins(folder, AGENTS_MD)
 
 
 def _twins(folder: str, name: str) -> list[Candidate]:
-    paths = os.path.join(folder, name), os.path.join(folder, ".claude", name)
+    paths = os.path.join(folder, name), os.path.join(folder, CLAUDE_FOLDER, name)
     return [Candidate(path, Origin.PROJECT, folder) for path in paths]
 
 
@@ -81,19 +91,13 @@ def path_patterns(text: str) -> tuple[str, ...]:
     """The `paths` of a rule's front matter. None at all means that the rule always loads."""
     value = front_matter.fields(text, "paths").get("paths")
     items = [item for item in (value if isinstance(value, list) else [value]) if type(item) is str]
-    found = [without_final_stars(glob) for item in items for glob in globs.split_list(item)]
-    return () if set(found) <= {"**", ""} else tuple(found)
+    found = tuple(glob for item in items for glob in globs.split_list(item))
+    return () if set(map(without_final_stars, found)) <= {"**", ""} else found
 
 
 def matching_pattern(patterns: tuple[str, ...], owner: str, path: str) -> str | None:
     if not is_within(path, owner):
         return None
-    line = gitignore_patterns(patterns).deciding_line(relative(path, owner), False)
+    lines = tuple(map(without_final_stars, patterns))
+    line = gitignore_patterns(lines).deciding_line(relative(path, owner), False)
     return None if line is None else patterns[line]
-
-
-def patterns_match(patterns: tuple[str, ...], owner: str, path: str) -> bool:
-    return (
-        is_within(path, owner)
-        and gitignore_patterns(patterns).deciding_line(relative(path, owner), False) is not None
-    )

@@ -1,10 +1,13 @@
 """Everything that follows from starting Claude Code in one folder."""
 
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
+from atref.claude import facts
 from atref.claude.agents import Agent, find_agents
 from atref.claude.deny import DenyRules
+from atref.claude.excludes import Excludes
 from atref.claude.folders import (
     SETTINGS_KEYS,
     AddedFolder,
@@ -14,6 +17,7 @@ from atref.claude.folders import (
     mulmoterminal_lists,
     winning_list,
 )
+from atref.claude.read_block import ReadBlock
 from atref.claude.servers import Servers, find_servers
 from atref.claude.sessions import RunningSession, running_sessions
 from atref.claude.settings import Level, Setting, Settings
@@ -23,8 +27,6 @@ from atref.claude.user import User
 from atref.files.disk import Disk
 from atref.files.git import git_root, main_checkout
 from atref.files.paths import from_home, is_within, resolve, shorten
-
-_ADDED_MEMORY_SWITCH = "CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD"
 
 
 class Project:
@@ -64,14 +66,36 @@ class Project:
     def main_checkout(self) -> str | None:
         return self.git_root and main_checkout(self.disk, self.git_root)
 
+    @property
+    def key(self) -> str:
+        """The folder under which Claude Code keeps the project's approvals and auto memory."""
+        return self.main_checkout or self.start
+
     @cached_property
     def state(self) -> State:
-        return read_state(self.disk, self.user, self.main_checkout or self.start)
+        return read_state(self.disk, self.user, self.key)
 
     @cached_property
     def settings(self) -> Settings:
-        checkouts = [folder for folder in (self.main_checkout, self.git_root) if folder]
+        checkouts = [
+            folder
+            for folder in (self.main_checkout, self.git_root)
+            if folder and self.disk.exists(os.path.join(folder, ".git"))
+        ]
         return Settings(self.disk, self.user, self.start, checkouts)
+
+    @property
+    def respects_gitignore(self) -> bool:
+        word = self.settings.word("respectGitignore")
+        return self.state.respects_gitignore if word is None else word != "false"
+
+    @cached_property
+    def excludes(self) -> Excludes:
+        return Excludes(self.disk, self.settings)
+
+    @cached_property
+    def read_block(self) -> ReadBlock:
+        return ReadBlock(self)
 
     @cached_property
     def deny(self) -> DenyRules:
@@ -80,25 +104,38 @@ class Project:
 
     @cached_property
     def added_folders(self) -> list[AddedFolder]:
-        """Every declared folder once, also those that wait for the project to be trusted."""
+        """Each outside the start folder once, also if it waits for the project to be trusted."""
         by_path: dict[str, AddedFolder] = {}
-        for folder in sorted(self._declared_folders(), key=lambda folder: folder.awaits_trust):
-            by_path.setdefault(folder.path, folder)
+        for folder in sorted(self.declared_folders, key=lambda folder: folder.awaits_trust):
+            if not is_within(self.disk.real(folder.path), self.start):
+                by_path.setdefault(folder.path, folder)
         return list(by_path.values())
 
-    def _declared_folders(self) -> Iterator[AddedFolder]:
-        for path in self._add_dirs:
-            if self.disk.is_folder(path) and not is_within(self.disk.real(path), self.start):
-                yield AddedFolder(path, "--add-dir", is_flag=True)
-        lists = [(FolderList(file, SETTINGS_KEYS), level) for file, level in self.settings.files]
+    @property
+    def flag_folders(self) -> list[str]:
+        """Those passed as `--add-dir`. Even inside the start folder they bring their subagents."""
+        return [*dict.fromkeys(each.path for each in self.declared_folders if each.is_flag)]
+
+    @cached_property
+    def declared_folders(self) -> list[AddedFolder]:
+        declared = [
+            AddedFolder(path, "--add-dir", is_flag=True)
+            for path in self._add_dirs
+            if self.disk.is_folder(path) and self.disk.real(path) != self.start
+        ]
         if winner := winning_list(mulmoterminal_lists(self.disk, self.start)):
-            lists.insert(0, (winner, Level.LOCAL))
-        for folders, level in lists:
-            for entry in folders.entries(self.disk, self.start, self.user.home):
-                if entry.verdict is Verdict.ADDED:
-                    waits = level is Level.PROJECT and not self.state.is_trusted
-                    source = self.shorten(folders.file.path)
-                    yield AddedFolder(entry.path, source, folders.is_mulmoterminal, waits)
+            source = self.shorten(winner.file.path)
+            declared += [AddedFolder(path, source, is_flag=True) for path in self._listed(winner)]
+        for file, level in self.settings.files:
+            for path in self._listed(FolderList(file, SETTINGS_KEYS)):
+                waits = level is Level.PROJECT and not self.state.is_trusted
+                source = self.shorten(file.path)
+                declared.append(AddedFolder(path, source, False, waits, level.is_repositorys))
+        return declared
+
+    def _listed(self, folders: FolderList) -> Iterator[str]:
+        entries = folders.entries(self.disk, self.start, self.user.home)
+        return (each.path for each in entries if each.verdict in (Verdict.ADDED, Verdict.INSIDE))
 
     def is_in_scope(self, real: str) -> bool:
         """Whether a mention points into a folder that was declared for Claude's use."""
@@ -110,21 +147,40 @@ class Project:
     @cached_property
     def environ(self) -> Mapping[str, str]:
         """The shell's variables, with `env` from the settings laid over them."""
-        set_here = {name: setting.word for name, setting in self.settings.members("env").items()}
-        return {**self.user.environ, **set_here}
+        return {**self.user.environ, **{name: by.word for name, by in self.variables.items()}}
+
+    @cached_property
+    def variables(self) -> Mapping[str, Setting]:
+        """Those of `environ` that a settings file sets."""
+        variables = self.settings.members("env")
+        for name in facts.USERS_VARIABLES.intersection(variables):
+            del variables[name]
+            own = (by for by in self.settings.values("env", name) if not by.level.is_repositorys)
+            if setting := next(own, None):
+                variables[name] = setting
+        return variables
 
     @cached_property
     def repository_variables(self) -> Mapping[str, Setting]:
         """Those of `environ` whose value a file of the repository chose."""
-        env = self.settings.members("env")
-        return {name: setting for name, setting in env.items() if setting.level.is_repositorys}
+        return {name: by for name, by in self.variables.items() if by.level.is_repositorys}
 
     def is_on(self, variable: str) -> bool:
         return self.environ.get(variable, "").strip().lower() in ("1", "true", "yes", "on")
 
     @property
     def reads_added_memory(self) -> bool:
-        return self.is_on(_ADDED_MEMORY_SWITCH)
+        return self.is_on(facts.ADDED_MEMORY_SWITCH)
+
+    @cached_property
+    def memory_switch(self) -> str | None:
+        """The variable that keeps all memory from loading, if one does."""
+        return next(filter(self.is_on, facts.NO_MEMORY_SWITCHES), None)
+
+    @cached_property
+    def attachments_switch(self) -> str | None:
+        """The variable that keeps all mentions from attaching, if one does."""
+        return next(filter(self.is_on, facts.NO_ATTACHMENTS_SWITCHES), None)
 
     @cached_property
     def sources(self) -> list[Source]:

@@ -13,11 +13,13 @@ MAX_STATE_BYTES = 128 * 1024 * 1024
 
 class State(NamedTuple):
     approves_outside_imports: bool = False
+    was_asked_about_imports: bool = False
     is_trusted: bool = False
     local_servers: Mapping[str, Any] = {}
     user_servers: Mapping[str, Any] = {}
     disabled_servers: tuple[object, ...] = ()
     disabled_project_servers: tuple[object, ...] = ()
+    respects_gitignore: bool = True
 
 
 def read_state(disk: Disk, user: User, project_key: str) -> State:
@@ -27,23 +29,26 @@ def read_state(disk: Disk, user: User, project_key: str) -> State:
 
 def _states(text: str) -> dict[str, State]:
     whole = as_object(json_tree.load(text))
-    user_servers = as_object(whole.get("mcpServers"))
+    general = State(
+        user_servers=as_object(whole.get("mcpServers")),
+        respects_gitignore=whole.get("respectGitignore") is not False,
+    )
     states = {
-        _key(folder): _state(as_object(project), user_servers)
+        _key(folder): _state(as_object(project), general)
         for folder, project in as_object(whole.get("projects")).items()
     }
-    return {**states, "": State(user_servers=user_servers)}
+    return {**states, "": general}
 
 
-def _state(project: Mapping[str, Any], user_servers: Mapping[str, Any]) -> State:
+def _state(project: Mapping[str, Any], general: State) -> State:
     def listed(key: str) -> tuple[object, ...]:
         return tuple(value) if isinstance(value := project.get(key), list) else ()
 
-    return State(
+    return general._replace(
         approves_outside_imports=project.get("hasClaudeMdExternalIncludesApproved") is True,
+        was_asked_about_imports=project.get("hasClaudeMdExternalIncludesWarningShown") is True,
         is_trusted=project.get("hasTrustDialogAccepted") is True,
         local_servers=as_object(project.get("mcpServers")),
-        user_servers=user_servers,
         disabled_servers=listed("disabledMcpServers"),
         disabled_project_servers=listed("disabledMcpjsonServers"),
     )

@@ -5,7 +5,12 @@ import sys
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from atref.claude.facts import MANAGED_FOLDERS
+from atref.claude import facts, names
+from atref.claude.config_file import managed_settings, read_settings
+from atref.files.disk import Disk
+from atref.files.shares import admit
+
+_MOVED = "CLAUDE_CONFIG_DIR"
 
 
 class User(NamedTuple):
@@ -22,12 +27,31 @@ class User(NamedTuple):
 
 def current_user() -> User:
     home = os.path.abspath(os.path.expanduser("~"))
-    moved = os.environ.get("CLAUDE_CONFIG_DIR")
-    config_folder = os.path.abspath(moved) if moved else os.path.join(home, ".claude")
-    return User(
+    moved = os.environ.get(_MOVED)
+    config_folder = os.path.abspath(moved) if moved else os.path.join(home, names.CLAUDE_FOLDER)
+    admit(home)
+    admit(config_folder)
+    user = User(
         home=home,
         config_folder=config_folder,
-        state_file=os.path.join(config_folder if moved else home, ".claude.json"),
-        managed_folder=MANAGED_FOLDERS.get(sys.platform, MANAGED_FOLDERS["linux"]),
+        state_file=os.path.join(config_folder if moved else home, names.STATE_FILE),
+        managed_folder=facts.MANAGED_FOLDERS.get(sys.platform, facts.MANAGED_FOLDERS["linux"]),
         environ=dict(os.environ),
     )
+    return _moved_by_settings(Disk(), user)
+
+
+def _moved_by_settings(disk: Disk, user: User) -> User:
+    """The state file stays where it was, and of the first settings only `env` still counts."""
+    own = read_settings(disk, os.path.join(user.config_folder, names.SETTINGS))
+    env = {
+        node.key.text: file.word(node)
+        for file in (own, *managed_settings(disk, user.managed_folder))
+        if file and not file.faults and (variables := file.root.get("env"))
+        for node in variables.children
+        if node.key
+    }
+    if not env.get(_MOVED):
+        return user
+    admit(folder := os.path.abspath(env[_MOVED]))
+    return user._replace(config_folder=folder, environ={**user.environ, **env})

@@ -3,6 +3,7 @@
 import os
 
 from atref.files.disk import Disk
+from atref.files.git_folders import git_folders, pointer
 from atref.files.paths import ancestors
 
 
@@ -11,18 +12,11 @@ def git_root(disk: Disk, folder: str) -> str | None:
 
 
 def main_checkout(disk: Disk, root: str) -> str:
-    """The checkout that a worktree belongs to; for any other git root, itself."""
-    marker = os.path.join(root, ".git")
-    private = _pointer(disk, marker, "gitdir:")
-    common = private and _pointer(disk, os.path.join(private, "commondir"))
-    # The main checkout must point back, or any folder could claim its approvals.
-    if private and common and os.path.dirname(private) == os.path.join(common, "worktrees"):
-        is_acknowledged = _pointer(disk, os.path.join(private, "gitdir")) == disk.real(marker)
-        if is_acknowledged and os.path.basename(common) == ".git":
-            return os.path.dirname(common)
-    return root
-
-
-def _pointer(disk: Disk, file: str, prefix: str = "") -> str | None:
-    target = (disk.text(file, 4096) or "").removeprefix(prefix).strip()
-    return disk.real(os.path.join(os.path.dirname(file), target)) if target else None
+    """The checkout or bare repository that a worktree belongs to. Any other root is its own."""
+    private, common = git_folders(disk, root)
+    if os.path.dirname(private) != os.path.join(common, "worktrees"):
+        return root
+    # The repository must point back, or any folder could claim its approvals.
+    if pointer(disk, os.path.join(private, "gitdir")) != disk.real(os.path.join(root, ".git")):
+        return root
+    return os.path.dirname(common) if os.path.basename(common) == ".git" else common

@@ -1,10 +1,18 @@
 """The memory that joins a conversation when files come into play."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from atref.claude.memory_files import matching_pattern
-from atref.model.memory import Memory, MemoryFile
+from atref.claude import facts
+from atref.claude.memory_files import Candidate, matching_pattern, project_candidates
+from atref.claude.project import Project
+from atref.files.paths import extension, is_within
+from atref.model import agents_md
+from atref.model.attachments import attach, forbidden
+from atref.model.memory import Memory, MemoryFile, Pass
+from atref.model.memory_folders import down_to, without_worktrees
+from atref.model.outcome import Loaded, Reason
 
 
 class Arrival(NamedTuple):
@@ -26,10 +34,81 @@ def arrivals(
 ) -> list[Arrival]:
     """What a prompt's files bring along, and then those that Claude reads. Each comes once."""
     project = launch.project
-    readable = [path for path in read if not project.deny.denial(path, project.disk.real(path))]
+    if project.attachments_switch:
+        return []
+    plays = [_mentioned(project, path) for path in mentioned]
+    plays += [_read(project, path) for path in read]
+    present = {file.real for file in launch.unconditional()}
+    present |= {project.disk.real(play.path) for play in plays if play.is_sent}
     found: dict[str, Arrival] = {}
-    for path in (*mentioned, *readable):
-        for file in launch.along_with(path):
-            pattern = matching_pattern(file.patterns, file.root.owner, path)
-            found.setdefault(file.real, Arrival(file, path, pattern))
+    for path, brings_claude_md, brings_agents_md, _ in plays:
+        files = [*_claude_md(launch, path)] if brings_claude_md else []
+        files += agents_md.on_the_way(launch, os.path.dirname(path)) if brings_agents_md else []
+        for file in files:
+            if file.real not in present:
+                pattern = matching_pattern(file.patterns, file.root.owner, path)
+                found.setdefault(file.real, Arrival(file, path, pattern))
     return list(found.values())
+
+
+def nested_memory(launch: Memory, root: Candidate) -> Memory:
+    """One memory file below the start folder, as it loads once a file there is in play."""
+    memory = Memory(launch.project, launch)
+    if not root.is_agents_md:
+        memory.add(root)
+    elif launch.project.disk.exists(root.path):
+        agents_md.add_nested(memory, launch, root)
+    return memory
+
+
+class _Play(NamedTuple):
+    path: str
+    brings_claude_md: bool = False
+    """And the rules that match."""
+    brings_agents_md: bool = False
+    is_sent: bool = False
+    """Claude has its text, so it does not come as memory too."""
+
+
+def _mentioned(project: Project, path: str) -> _Play:
+    outcome = attach(project, path)
+    is_huge = not isinstance(outcome, Loaded) and outcome.reason is Reason.TOO_LARGE_MENTION
+    brings_claude_md = _is_tried(project, path) and not is_huge
+    return _Play(path, brings_claude_md, True, isinstance(outcome, Loaded))
+
+
+def _read(project: Project, path: str) -> _Play:
+    if forbidden(project, path) or not _is_tried(project, path):
+        return _Play(path)
+    outcome = attach(project, path)
+    if isinstance(outcome, Loaded):
+        succeeds = not outcome.is_folder
+    else:
+        succeeds = outcome.reason is Reason.TOO_MANY_TOKENS
+    return _Play(path, True, succeeds, succeeds)
+
+
+def _is_tried(project: Project, path: str) -> bool:
+    added = [folder.path for folder in project.added_folders if not folder.awaits_trust]
+    working = [project.start, *added, *map(project.disk.real, added)]
+    return extension(path) not in facts.BINARY_EXTENSIONS and all(
+        any(is_within(name, folder) for folder in working)
+        for name in (path, project.disk.real(path))
+    )
+
+
+def _claude_md(launch: Memory, path: str) -> Iterator[MemoryFile]:
+    project = launch.project
+    folders = without_worktrees(down_to(project.start, os.path.dirname(path)))
+    nested = Pass(
+        project, (c for up in folders for c in project_candidates(project.disk, up)), launch
+    )
+    # Rules with `paths` are read anew, and those of added folders not at all.
+    waiting = [file.root for file in launch.files.values() if file.patterns]
+    rules = Pass(
+        project, (each for each in waiting if is_within(project.start, each.owner)), launch
+    )
+    for file in (*rules.files.values(), *nested.files.values()):
+        if file.patterns and matching_pattern(file.patterns, file.root.owner, path):
+            yield file
+    yield from nested.unconditional()

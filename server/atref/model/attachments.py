@@ -5,21 +5,32 @@ from atref.claude.project import Project
 from atref.files.disk import Disk
 from atref.files.paths import extension
 from atref.files.system import Kind
-from atref.model.outcome import Loaded, Outcome, Reason, Skipped
+from atref.model.outcome import Loaded, Outcome, Reason, Skipped, absence
 from atref.syntax.reference import Reference
+from atref.syntax.regex import lazy
 
 _SIGNATURE_BYTES = 8
+_NUMBER = lazy(r"\s*\+?([0-9]{1,15})")  # What follows the digits is ignored.
+_STILL_IN_PLAY = (
+    Reason.MISSING,
+    Reason.NOT_CHECKED_OUT,
+    Reason.BINARY_TYPE,
+    Reason.MISNAMED,
+    Reason.TOO_LARGE_MENTION,
+    Reason.TOO_MANY_TOKENS,
+)
 
 
 def attach(project: Project, path: str, lines: tuple[int, int] | None = None) -> Loaded | Skipped:
     disk, suffix = project.disk, extension(path)
     entry = disk.entry(path)
     if entry.kind is Kind.MISSING:
-        return Skipped(Reason.MISSING, path)
-    if setting := project.deny.denial(path, entry.real, entry.kind is Kind.FOLDER):
-        return Skipped(Reason.DENIED, path, setting)
+        return absence(disk, path)
+    if refusal := forbidden(project, path):
+        return refusal
     if entry.kind is Kind.FOLDER:
-        return Loaded(path, is_folder=True)
+        is_listable = disk.is_listable(path)
+        return Loaded(path, is_folder=True) if is_listable else Skipped(Reason.UNREADABLE, path)
     if entry.kind is Kind.SPECIAL:
         return Skipped(Reason.SPECIAL, path)
     if suffix in facts.BINARY_EXTENSIONS:
@@ -33,12 +44,27 @@ def attach(project: Project, path: str, lines: tuple[int, int] | None = None) ->
     if entry.size > facts.MAX_MENTION_BYTES:
         return Skipped(Reason.TOO_LARGE_MENTION, path)
     per_token = 2 if suffix in facts.DENSE_EXTENSIONS else 4
-    most = facts.MAX_MENTION_TOKENS * per_token + per_token // 2 - 1  # Tokens are rounded.
+    most = token_limit(project) * per_token + per_token // 2 - 1  # Tokens are rounded.
     kept = lines and (lines[0], lines[0] + facts.LINES_KEPT_OF_LONG_FILE - 1)
     for attempt in (Loaded(path, lines=lines), Loaded(path, lines=kept, is_cut=True)):
         if entry.size <= most or _length(attached_text(disk, attempt)) <= most:
             return attempt
     return Skipped(Reason.TOO_MANY_TOKENS, path)
+
+
+def forbidden(project: Project, path: str) -> Skipped | None:
+    """The setting that keeps a path from being read, whether or not anything is there."""
+    entry = project.disk.entry(path)
+    if setting := project.deny.denial(path, entry.real, entry.kind is Kind.FOLDER):
+        return Skipped(Reason.DENIED, path, setting)
+    if setting := project.read_block.blocking(path, entry.real):
+        return Skipped(Reason.READ_BLOCKED, path, setting)
+    return None
+
+
+def token_limit(project: Project) -> int:
+    chosen = _NUMBER.match(project.environ.get(facts.MENTION_TOKENS_VARIABLE, ""))
+    return (int(chosen[1]) if chosen else 0) or facts.MAX_MENTION_TOKENS
 
 
 def selected_lines(disk: Disk, path: str, reference: Reference) -> tuple[int, int] | None:
@@ -69,12 +95,12 @@ def _length(text: str) -> int:
 
 
 def path_in_play(project: Project, outcome: Outcome) -> str | None:
-    """The path whose nested memory and rules a mention brings along, even if nothing is there."""
+    """The file that a mention names, which may bring memory along even if it does not attach."""
     match outcome:
-        case Loaded(path, False) | Skipped(Reason.TOO_MANY_TOKENS | Reason.MISNAMED, path):
+        case Loaded(path, False):
             return path
-        case Skipped(Reason.MISSING, path) if extension(path) not in facts.BINARY_EXTENSIONS:
-            return None if project.deny.denial(path, project.disk.real(path)) else path
+        case Skipped(reason, path) if reason in _STILL_IN_PLAY and not forbidden(project, path):
+            return path
     return None
 
 

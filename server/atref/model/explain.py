@@ -3,7 +3,8 @@
 from atref.claude import facts
 from atref.claude.project import Project
 from atref.claude.settings import Setting
-from atref.files.paths import extension
+from atref.files.paths import extension, slashed
+from atref.model.attachments import token_limit
 from atref.model.outcome import Reason, Skipped
 from atref.syntax.lines import LineIndex
 from atref.syntax.quoting import code
@@ -18,9 +19,19 @@ _SENTENCES = {
     Reason.BINARY_TYPE: "Claude Code takes {type} files for binary.",
     Reason.EXCLUDED: "`claudeMdExcludes` has {setting}.",
     Reason.DENIED: "it is denied by {setting}.",
+    Reason.READ_BLOCKED: (
+        "{real} is outside the working folders, and {setting} blocks that. Only `--add-dir` or"
+        " `additionalDirectories` in your own settings opens a folder."
+    ),
     Reason.UNAPPROVED: (
         "{real} is outside the start folder {start}, and outside imports are not approved for"
-        " this project. Approve them when Claude Code asks; added folders do not help."
+        " this project. Run `claude` there in a terminal and approve them; the desktop app does"
+        " not ask, and added folders do not help."
+    ),
+    Reason.DECLINED: (
+        "{real} is outside the start folder {start}. Outside imports were declined for this"
+        " project, and Claude Code does not ask again. Set `hasClaudeMdExternalIncludesApproved`"
+        " to `true` for {key} under `projects` in {state}."
     ),
     Reason.OUTSIDE_NESTED: (
         "{real} is outside the start folder {start}, and a nested memory file never imports"
@@ -36,8 +47,7 @@ _SENTENCES = {
         " Ask Claude to read it instead."
     ),
     Reason.TOO_MANY_TOKENS: (
-        f"this much of {{path}} is over about {facts.MAX_MENTION_TOKENS:,} tokens."
-        " Select fewer lines, as in `#L1-200`."
+        "this much of {path} is over about {tokens:,} tokens. Select fewer lines, as in `#L1-200`."
     ),
     Reason.TOO_MANY_MENTIONS: (
         f"Claude Code takes the first {facts.MAX_MENTIONS} different mentions of a prompt, whether"
@@ -49,11 +59,17 @@ _SENTENCES = {
     Reason.DISABLED_SERVER: "the MCP server {name} is disabled.",
     Reason.NO_RESOURCE: "the server does not list {name}, and only listed URIs attach.",
     Reason.NO_AGENT: "no subagent is named {name}. One needs a `name` and a `description`.",
+    Reason.MEMORY_OFF: "{memory_switch} switches all memory off.",
+    Reason.ATTACHMENTS_OFF: "{attachments_switch} switches all mentions off.",
+    Reason.MANAGED_ONLY: "only managed memory loads at launch, because of {setting}.",
+    Reason.HIDDEN: "a folder above {path} cannot be searched. Check its permissions.",
 }
 
 
 def explain(skipped: Skipped, project: Project) -> str:
     """A sentence that follows "Not loaded: "."""
+    if skipped.detail:
+        return skipped.detail
     sentence, subject = _SENTENCES[skipped.reason], skipped.subject
     if "{name}" in sentence:
         return sentence.format(name=code(subject))
@@ -63,9 +79,21 @@ def explain(skipped: Skipped, project: Project) -> str:
         start=code(project.in_full(project.start)),
         type=code(extension(subject)),
         setting=skipped.setting and _cite(skipped.setting, project),
+        key=code(slashed(project.key)),
+        state=code(project.in_full(project.user.state_file)),
+        tokens=token_limit(project),
+        memory_switch=_variable(project.memory_switch, project),
+        attachments_switch=_variable(project.attachments_switch, project),
     )
 
 
+def _variable(name: str | None, project: Project) -> str:
+    setting = project.variables.get(name or "")
+    return _cite(setting, project) if setting else f"the variable {code(name or '')}"
+
+
 def _cite(setting: Setting, project: Project) -> str:
-    line = LineIndex(setting.file.text).position(setting.node.start)[0] + 1
-    return f"{code(setting.node.text)} in {code(f'{project.shorten(setting.file.path)}:{line}')}"
+    """An entry of a list is shown by its text, and any other value by its key."""
+    node = setting.node.key or setting.node
+    line = LineIndex(setting.file.text).position(node.start)[0] + 1
+    return f"{code(node.text)} in {code(f'{project.shorten(setting.file.path)}:{line}')}"

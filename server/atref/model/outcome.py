@@ -7,6 +7,7 @@ from atref.claude.agents import Agent
 from atref.claude.server_entry import ServerEntry
 from atref.claude.sessions import RunningSession
 from atref.claude.settings import Setting
+from atref.files.disk import Disk
 from atref.resources.types import Listing, Resource
 from atref.syntax.reference import Form, Reference
 
@@ -21,7 +22,9 @@ class Reason(Enum):
     BINARY_TYPE = auto()
     EXCLUDED = auto()
     DENIED = auto()
+    READ_BLOCKED = auto()
     UNAPPROVED = auto()
+    DECLINED = auto()
     OUTSIDE_NESTED = auto()
     TOO_DEEP = auto()
     TOO_LARGE_IMPORT = auto()
@@ -34,6 +37,18 @@ class Reason(Enum):
     DISABLED_SERVER = auto()
     NO_RESOURCE = auto()
     NO_AGENT = auto()
+    MEMORY_OFF = auto()
+    ATTACHMENTS_OFF = auto()
+    MANAGED_ONLY = auto()
+    DISPLACED = auto()
+    """An AGENTS.md, by a CLAUDE file that is not the team's."""
+    HIDDEN = auto()
+    NOT_CHECKED_OUT = auto()
+
+    @property
+    def is_unknown(self) -> bool:
+        """atref could not look, so the target may well load."""
+        return self in (Reason.HIDDEN, Reason.NOT_CHECKED_OUT)
 
 
 class Loaded(NamedTuple):
@@ -56,6 +71,19 @@ class Skipped(NamedTuple):
     subject: str
     """The path that was tried, or the name of a server, resource or subagent."""
     setting: Setting | None = None
+    detail: str = ""
+    """A sentence that says more than the reason does."""
+
+
+def absence(disk: Disk, path: str) -> Skipped:
+    """Why nothing is found at a path."""
+    from atref.files.git_absence import why_absent
+
+    if disk.entry(path).is_hidden:
+        return Skipped(Reason.HIDDEN, path)
+    if clause := why_absent(disk, path):
+        return Skipped(Reason.NOT_CHECKED_OUT, path, detail=f"{clause}.")
+    return Skipped(Reason.MISSING, path)
 
 
 class Unlisted(NamedTuple):
@@ -81,5 +109,6 @@ class Link(NamedTuple):
         """The path of what is there, whether or not it loads."""
         outcome = self.outcome
         if isinstance(outcome, Skipped) and self.reference.form is Form.PATH:
-            return None if outcome.reason is Reason.MISSING else outcome.subject
+            is_absent = outcome.reason is Reason.MISSING or outcome.reason.is_unknown
+            return None if is_absent else outcome.subject
         return outcome.path if isinstance(outcome, Loaded | Agent) else None

@@ -2,6 +2,7 @@
 
 from functools import cached_property
 
+from atref.claude import facts
 from atref.claude.memory_files import path_patterns
 from atref.files.cache import keep_latest
 from atref.files.disk import Disk
@@ -43,6 +44,19 @@ class Parsed:
     @cached_property
     def path_patterns(self) -> tuple[str, ...]:
         return path_patterns(self.text)
+
+
+class AutoMemory(Parsed):
+    """Only its start is sent, and it imports nothing."""
+
+    @cached_property
+    def imports(self) -> Scan:
+        return imports.scan_imports("")
+
+    @cached_property
+    def sent_as_memory(self) -> str:
+        lines = imports.sent_text(self.text, self._has_bom).split("\n")
+        return "\n".join(lines[: facts.AUTO_MEMORY_LINES])[: facts.AUTO_MEMORY_CHARACTERS]
 
 
 def parsed(path: str, text: str) -> Parsed:

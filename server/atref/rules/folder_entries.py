@@ -69,7 +69,9 @@ def _entry_findings(
     elif verdict is Verdict.SURPLUS:
         message = f"MulmoTerminal keeps the first {MAX_MULMOTERMINAL_FOLDERS} folders."
         yield Finding(catalog.TOO_MANY_DIRECTORIES, *span, message, effect=Effect.NOT_ADDED)
-    elif verdict is Verdict.REPEATED or (verdict is Verdict.INSIDE and is_projects):
+    elif verdict is Verdict.REPEATED or (
+        verdict in (Verdict.START, Verdict.INSIDE) and is_projects
+    ):
         cause = "repeats an earlier one" if verdict is Verdict.REPEATED else "is inside the project"
         message = f"This entry {cause}, so it adds nothing."
         # MulmoTerminal passes an inner folder on as a flag, which may bring its skills.

@@ -1,10 +1,10 @@
 """Glob lists as Claude Code's settings and front matter write them."""
 
-import re
 from fnmatch import fnmatchcase
 
-_GROUP = re.compile(r"\{([^{}]*,[^{}]*)\}")
-_ITEM = re.compile(r"(?:\{[^{}]*\}|[^,])+")
+from atref.syntax.regex import lazy
+
+_GROUP = lazy(r"\{([^{}]*,[^{}]*)\}")  # The innermost `{a,b}`.
 MAX_ALTERNATIVES = 1000
 
 
@@ -23,7 +23,14 @@ def expand_braces(pattern: str) -> list[str]:
 
 def split_list(text: str) -> list[str]:
     """`a/**, b/*.{c,d}` as three patterns."""
-    return [glob for item in _ITEM.findall(text) for glob in expand_braces(item.strip()) if glob]
+    items, start, depth = [], 0, 0
+    for at, character in enumerate(text):
+        depth += {"{": 1, "}": -1}.get(character, 0)
+        if character == "," and depth == 0:
+            items.append(text[start:at])
+            start = at + 1
+    items.append(text[start:])
+    return [glob for item in items for glob in expand_braces(item.strip()) if glob]
 
 
 def matches(pattern: str, path: str) -> bool:

@@ -1,0 +1,151 @@
+"""AGENTS.md. Claude Code reads it in a pass of its own, and keeps what is not there already."""
+
+import os
+from collections.abc import Iterable
+
+from atref.claude.instruction_mode import Mode, instruction_mode
+from atref.claude.memory_files import Candidate, Origin, agents_candidates, claude_candidates
+from atref.claude.names import CLAUDE_MD, LOCAL_MD
+from atref.claude.project import Project
+from atref.files.paths import is_within, relative
+from atref.model.memory import Memory, MemoryFile, Pass
+from atref.model.memory_folders import above, down_to, is_read_above
+from atref.model.outcome import Reason, Skipped
+from atref.syntax.quoting import code
+
+
+def add_at_launch(launch: Memory) -> None:
+    project = launch.project
+    candidates = _candidates_above(project)
+    if not candidates or not _is_wanted(project):
+        return
+    if rivals := _rivals_at_launch(launch):
+        for each in candidates:
+            if not launch.find(project.disk.real(each.path)):
+                launch.refused |= _displacement(project, each, rivals)
+        return
+    found = Pass(project, candidates)
+    launch.refused |= found.refused
+    _mark_repeats(found.files.values(), launch.unconditional())
+    for real, file in found.files.items():
+        loaded = launch.files.get(real)
+        if not loaded or loaded.patterns:
+            _detach(loaded)
+            launch.files[real] = file
+        else:
+            _detach(file)
+            # With fewer hops behind it, it may reach further this time.
+            loaded.children |= {
+                at: child for at, child in file.children.items() if child.real not in launch.files
+            }
+
+
+def on_the_way(launch: Memory, folder: str) -> list[MemoryFile]:
+    """The nested AGENTS.md files, and their imports, that come with a file in `folder`."""
+    project = launch.project
+    folders = down_to(project.start, folder)
+    found = Pass(project, (each for up in folders for each in agents_candidates(up)), launch)
+    if not found.files or not _is_wanted(project) or _rivals_at_launch(launch):
+        return []
+    claude = _claude_files(launch, folders)
+    taken = {file.root.owner for file in claude} if _is_fallback(project) else set()
+    known = {file.real for file in claude}
+    files = [f for f in found.files.values() if f.root.owner not in taken and f.real not in known]
+    _mark_repeats(files, [*launch.unconditional(), *claude])
+    return [file for file in files if not file.same_as]
+
+
+def add_nested(memory: Memory, launch: Memory, candidate: Candidate) -> None:
+    """Read one nested AGENTS.md, unless nothing would ever bring it along."""
+    project = launch.project
+    if not _is_wanted(project):
+        return
+    at_launch = _rivals_at_launch(launch)
+    beside = _claude_files(launch, [candidate.owner]) if _is_fallback(project) else []
+    if not at_launch and not beside:
+        memory.add(candidate)
+    # What displaces them all is reported once, on the one at the top.
+    elif not (at_launch and _candidates_above(project)):
+        rivals = at_launch + [file.root for file in beside]
+        memory.refused |= _displacement(project, candidate, rivals)
+
+
+def _is_wanted(project: Project) -> bool:
+    return instruction_mode(project.settings)[0] in (Mode.FALLBACK, Mode.BOTH)
+
+
+def _is_fallback(project: Project) -> bool:
+    return instruction_mode(project.settings)[0] is Mode.FALLBACK
+
+
+def _candidates_above(project: Project) -> list[Candidate]:
+    return [
+        each
+        for folder in above(project.start)
+        for each in agents_candidates(folder)
+        if project.disk.exists(each.path) and is_read_above(project, each)
+    ]
+
+
+def _claude_files(launch: Memory, folders: list[str]) -> list[MemoryFile]:
+    candidates = (each for folder in folders for each in claude_candidates(folder))
+    return list(Pass(launch.project, candidates).files.values())
+
+
+def _rivals_at_launch(launch: Memory) -> list[Candidate]:
+    """The project's CLAUDE files, any one of which switches every AGENTS.md off."""
+    project, disk = launch.project, launch.project.disk
+    if not _is_fallback(project):
+        return []
+    users = os.path.join(project.user.config_folder, CLAUDE_MD)
+    # One counts even when another file brought it in first.
+    rivals = [
+        each
+        for folder in above(project.start)
+        for each in claude_candidates(folder)
+        if each.path != users and is_read_above(project, each) and launch.find(disk.real(each.path))
+    ]
+    return rivals + [
+        file.root
+        for file in launch.unconditional()
+        if file.root.is_rule
+        and not (file.parent or file.root.origin.is_personal)
+        and os.path.basename(file.path) in (CLAUDE_MD, LOCAL_MD)
+        and is_within(project.start, file.root.owner)
+    ]
+
+
+def _displacement(
+    project: Project, agents_md: Candidate, rivals: list[Candidate]
+) -> dict[str, Skipped]:
+    """Nothing if the team has a CLAUDE file too, as its AGENTS.md is then for other tools."""
+    repository = project.git_root or min(agents_md.owner, project.start, key=len)
+    if not is_within(agents_md.owner, repository) or any(
+        each.origin is Origin.PROJECT and is_within(each.owner, repository) for each in rivals
+    ):
+        return {}
+    rival = rivals[-1]
+    whose = "personal" if rival.origin is Origin.LOCAL else "above the repository"
+    local = project.shorten(os.path.join(agents_md.owner, LOCAL_MD))
+    detail = (
+        f"AGENTS.md is read only where no CLAUDE file is, and {code(project.shorten(rival.path))},"
+        f" which is {whose}, is one. Write {code('@' + relative(agents_md.path, agents_md.owner))}"
+        f" in {code(local)}, or set `instructionFiles` to `{Mode.BOTH.value}` in your own settings."
+    )
+    return {agents_md.path: Skipped(Reason.DISPLACED, agents_md.path, detail=detail)}
+
+
+def _mark_repeats(files: Iterable[MemoryFile], loaded: list[MemoryFile]) -> None:
+    """Only the project's memory is compared, and two AGENTS.md of one pass are not."""
+    by_text = {_text(file): file for file in loaded if not file.root.origin.is_personal}
+    for file in files:
+        file.same_as = by_text.get(_text(file)) if by_text else None
+
+
+def _text(file: MemoryFile) -> str:
+    return file.parsed.sent_as_memory.strip()
+
+
+def _detach(file: MemoryFile | None) -> None:
+    if file and (parent := file.parent):
+        parent.children = {at: child for at, child in parent.children.items() if child is not file}

@@ -1,0 +1,66 @@
+"""The memory that Claude Code reads when it starts."""
+
+import os
+from collections.abc import Iterator
+
+from atref.claude.auto_memory import auto_memory_folder
+from atref.claude.instruction_mode import Mode, instruction_mode
+from atref.claude.memory_files import Candidate, Origin, personal_candidates, project_candidates
+from atref.claude.names import AUTO_MEMORY_MD
+from atref.claude.project import Project
+from atref.claude.settings import Setting
+from atref.model import agents_md
+from atref.model.admission import content_refusal
+from atref.model.memory import Memory, MemoryFile
+from atref.model.memory_folders import above, is_read_above
+from atref.model.outcome import Reason, Skipped
+from atref.model.parsed import AutoMemory
+
+
+def launch_memory(project: Project) -> Memory:
+    memory = Memory(project)
+    for candidate in _candidates(project):
+        memory.add(candidate)
+    mode, setting = instruction_mode(project.settings)
+    if mode is Mode.MANAGED_ONLY:
+        _keep_managed(memory, setting)
+    agents_md.add_at_launch(memory)
+    _add_auto_memory(memory)
+    return memory
+
+
+def _candidates(project: Project) -> Iterator[Candidate]:
+    disk, user, start = project.disk, project.user, project.start
+    yield from personal_candidates(disk, user.managed_folder, Origin.MANAGED, start)
+    yield from personal_candidates(disk, user.config_folder, Origin.USER, start)
+    for folder in above(start):
+        yield from (
+            each for each in project_candidates(disk, folder) if is_read_above(project, each)
+        )
+    if project.reads_added_memory:
+        for folder in project.flag_folders:
+            yield from project_candidates(disk, folder)
+
+
+def _keep_managed(memory: Memory, setting: Setting | None) -> None:
+    """Rules with `paths` still come later, as nested memory does."""
+    for file in memory.unconditional():
+        if file.root.origin is not Origin.MANAGED:
+            del memory.files[file.real]
+            if not file.parent:
+                memory.refused[file.path] = Skipped(Reason.MANAGED_ONLY, file.path, setting)
+    for file in memory.files.values():
+        file.children = {
+            at: each for at, each in file.children.items() if each.real in memory.files
+        }
+
+
+def _add_auto_memory(memory: Memory) -> None:
+    project, disk = memory.project, memory.project.disk
+    folder = None if project.memory_switch else auto_memory_folder(project)
+    if not folder or not disk.is_file(path := os.path.join(folder, AUTO_MEMORY_MD)):
+        return
+    real, root = disk.real(path), Candidate(path, Origin.AUTO, project.start)
+    if real not in memory.files and not content_refusal(disk, path):
+        parsed = AutoMemory(disk.text(path) or "", has_bom=False)
+        memory.files[real] = MemoryFile(path, real, parsed, root)

@@ -1,0 +1,41 @@
+"""The folders whose memory counts: above the start folder, and on the way down to a file."""
+
+import os
+
+from atref.claude.memory_files import Candidate, Origin
+from atref.claude.names import CLAUDE_FOLDER
+from atref.claude.project import Project
+from atref.files.paths import ancestors, is_within
+
+
+def above(start: str) -> list[str]:
+    """From the top down to the start folder, without the root of the file system."""
+    return [*ancestors(start)][-2::-1] or [start]
+
+
+def is_read_above(project: Project, candidate: Candidate) -> bool:
+    folder, main, worktree = candidate.owner, project.main_checkout, project.git_root
+    # A worktree inside its main checkout has its own copy of each committed file.
+    if main and worktree and is_within(folder, main) and not is_within(folder, worktree):
+        return candidate.origin is Origin.LOCAL
+    # `~/.claude` is no project's, even once `CLAUDE_CONFIG_DIR` has moved the user's files.
+    if folder == project.user.home != project.start and not candidate.is_agents_md:
+        return os.path.dirname(candidate.path) == folder
+    return True
+
+
+def down_to(start: str, folder: str) -> list[str]:
+    """The folders below the start folder, as far as `folder`."""
+    if not is_within(folder, start):
+        return []
+    return [up for up in ancestors(folder) if len(up) > len(start)][::-1]
+
+
+def without_worktrees(folders: list[str]) -> list[str]:
+    """On the way into `.claude/worktrees/NAME`, those three folders are passed over."""
+    passed_over = set()
+    for folder in folders:
+        worktrees = os.path.dirname(folder)
+        if worktrees.endswith(os.path.join(os.sep, CLAUDE_FOLDER, "worktrees")):
+            passed_over |= {folder, worktrees, os.path.dirname(worktrees)}
+    return [folder for folder in folders if folder not in passed_over]
