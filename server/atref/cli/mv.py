@@ -16,7 +16,8 @@ from atref.cli.selection import Selection
 from atref.cli.since import new_findings
 from atref.cli.surroundings import add_launch_flags, setup_from
 from atref.cli.terminal import CANNOT_RUN, CannotRun, complain
-from atref.features.rename import Followed, Moves, moved, plan_moves
+from atref.features.moves import Moves, moved
+from atref.features.rename import Followed, plan_moves
 from atref.files.disk import Disk, chosen
 from atref.files.git import git_root
 from atref.files.paths import ancestors, is_within

@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 from atref.claude import facts
 from atref.claude.folders import Verdict
+from atref.features.moves import Moves as Moves
+from atref.features.moves import moved
 from atref.features.navigation import entries, targeted_links
-from atref.files.paths import ancestors, extension, is_within, relative, slashed
+from atref.files.paths import extension, is_within, relative, slashed
 from atref.model.documents import ConfigDocument, Document, MemoryDocument, TextDocument
 from atref.model.named_files import named_files, respelt
 from atref.model.outcome import Link
@@ -19,9 +21,6 @@ from atref.syntax.named_paths import Setting
 from atref.syntax.quoting import code
 from atref.syntax.reference import Form
 from atref.syntax.rewrite import takes, write_reference
-
-Moves = Mapping[str, str]
-"""New paths by old ones."""
 
 
 class Followed(NamedTuple):
@@ -47,21 +46,10 @@ def plan_moves(documents: Iterable[Document], moves: Moves) -> Iterator[Followed
             yield Followed(document, sorted(edits), {e: why for e, why in edits.items() if why})
 
 
-def follow_moves(
-    documents: Iterable[Document], moves: Moves
-) -> Iterator[tuple[Document, list[Edit]]]:
-    return (each[:2] for each in plan_moves(documents, moves))
-
-
 def destination(document: TextDocument, typed: str) -> str:
     """Where a name typed into a rename box points, in either grammar's spelling."""
     name = typed.strip().removeprefix("@").strip('"').replace("\\ ", " ")
     return document.locate(name)
-
-
-def moved(path: str, moves: Moves) -> str:
-    old = next((up for up in ancestors(path) if up in moves), None)
-    return path if old is None else moves[old] + path[len(old) :]
 
 
 def _moved_target(document: Document, target: str, moves: Moves) -> str:

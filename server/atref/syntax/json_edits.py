@@ -43,10 +43,24 @@ def extend(text: str, keys: Sequence[str], values: Sequence[Any]) -> Edit | None
             return None
         child = node.get(key)
         if child is None:
-            value = _dump(text, _nest(keys[depth + 1 :], list(values)))
-            return _append(text, node, [f"{quote(key)}: {value}"])
+            return _add_member(text, node, keys[depth:], list(values))
         node = child
     return _append(text, node, [_dump(text, v) for v in values]) if node.kind == "array" else None
+
+
+def put(text: str, keys: Sequence[str], value: Any) -> Edit:
+    """Set the member under a path of keys in a valid JSON object, making what is missing."""
+    node = json_tree.parse(text)
+    while keys and node.kind == "object":
+        child = node.get(keys[0])
+        if child is None:
+            return _add_member(text, node, keys, value)
+        node, keys = child, keys[1:]
+    return Edit(node.start, node.end, json.dumps(_nest(keys, value), ensure_ascii=False))
+
+
+def _add_member(text: str, parent: Node, keys: Sequence[str], value: Any) -> Edit:
+    return _append(text, parent, [f"{quote(keys[0])}: {_dump(text, _nest(keys[1:], value))}"])
 
 
 def _nest(keys: Sequence[str], value: Any) -> Any:

@@ -3,26 +3,30 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+from atref.syntax.regex import lazy
+
 Kind = Literal["object", "array", "string", "boolean", "number", "null"]
-_TOKEN = re.compile(
+# A comment, a string that may lack its last quote, a mark such as `[`, or a word such as `true`.
+_TOKEN = lazy(
     r'//[^\r\n]*|/\*.*?(?:\*/|\Z)|"((?:[^"\\\r\n]|\\[^\r\n]?)*+)"?|[{}\[\],:]|[^\s{}\[\],:"]+', re.S
 )
 _WORDS: dict[str, Kind] = {"true": "boolean", "false": "boolean", "null": "null"}
 MAX_NESTING = 1000
 
 
-@dataclass(eq=False)
 class Node:
-    kind: Kind
-    start: int
-    end: int
-    text: str = ""
-    """The value of a string."""
-    key: "Node | None" = None
-    children: list["Node"] = field(default_factory=list)
+    __slots__ = ("children", "end", "key", "kind", "start", "text")
+
+    def __init__(self, kind: Kind, start: int, end: int, text: str = "") -> None:
+        self.kind = kind
+        self.start = start
+        self.end = end
+        self.text = text
+        """The value of a string."""
+        self.key: Node | None = None
+        self.children: list[Node] = []
 
     def get(self, *keys: str) -> "Node | None":
         """The value under a path of keys. Of two equal keys the last counts, as in Claude Code."""
