@@ -49,13 +49,14 @@ def run(arguments: Namespace) -> int:
         documents = selection.documents(snapshot)
         everything = selection.findings(snapshot, documents)
         found = _not_in(selection.at(past), everything) if past and everything else everything
-        _tell_assumptions(selection, folders)
         if arguments.format != "text" and not arguments.diff:
             sys.stdout.write(_for_programs(arguments.format, found, everything, paths))
         elif not arguments.diff:
             sys.stdout.write(text_format.render(found, len(documents), selection.may_write))
             if older := len(everything) - len(found):
                 print(f"Left out: {older:,} that {arguments.since} has too.")
+        sys.stdout.flush()
+        _tell_assumptions(selection, folders)
     failing = ("error", "warning") if arguments.strict else ("error",)
     return CANNOT_RUN if has_failed else int(any(r.finding.severity in failing for r in found))
 
