@@ -1,14 +1,19 @@
 """A real Neovim with the plugin, driven by keys."""
 
 import pynvim
+import pytest
 
-from editors.support import REPOSITORY, insist_shown, program, until
+from editors.support import REPOSITORY, end_tree, insist_shown, program, until
 
 INIT = """
 vim.opt.runtimepath:append([[{plugin}]])
 vim.api.nvim_create_autocmd("LspProgress", {{ pattern = "end", command = "let g:indexed = 1" }})
 {more}
 vim.lsp.enable("atref")
+"""
+LISTENING = """
+_G.told = {}
+vim.notify = function(message) table.insert(told, message) end
 """
 SETTLED_MENU = """
 for _, client in ipairs(vim.lsp.get_clients({ name = "atref" })) do
@@ -21,9 +26,10 @@ return vim.fn.complete_info({ "pum_visible", "items" })
 
 
 class Neovim:
-    def __init__(self, init, file, more=""):
+    def __init__(self, init, file, more="", template=INIT):
         """Starts in the working directory. `more` is Lua for init.lua."""
-        init.write_text(INIT.format(plugin=REPOSITORY / "clients/neovim", more=more))
+        lua = template.format(plugin=REPOSITORY / "clients/neovim", more=more)
+        init.write_text(LISTENING + lua)
         options = ["--embed", "--headless", "-n", "-i", "NONE", "-u", str(init)]
         self.api = pynvim.attach("child", argv=[program("nvim"), *options, str(file)])
         self.pid = self.api.call("getpid")
@@ -56,6 +62,9 @@ class Neovim:
 
     def text(self):
         return self.lua("return table.concat(vim.fn.getline(1, '$'), '\\n')")
+
+    def told(self):
+        return "\n".join(self.lua("return told"))
 
     def file(self):
         return self.lua("return vim.api.nvim_buf_get_name(0)")
@@ -111,3 +120,17 @@ class Neovim:
         """Replies to the question that Neovim is about to ask."""
         until(lambda: self.api.api.get_mode()["mode"], lambda mode: mode[0] in "cr")
         self.keys(f"{reply}<CR>")
+
+
+@pytest.fixture
+def start(cleanup, monkeypatch, project, tmp_path):
+    def start(file, init="", folder=project, wait=True, template=INIT):
+        monkeypatch.chdir(folder)
+        nvim = Neovim(tmp_path / "init.lua", file, init, template)
+        cleanup.callback(nvim.api.close)
+        cleanup.callback(end_tree, nvim.pid)
+        if wait:
+            nvim.wait_for_server()
+        return nvim
+
+    return start

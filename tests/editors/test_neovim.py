@@ -4,15 +4,15 @@ import os
 
 import pytest
 
-from editors.neovim import Neovim
+from editors.neovim import start as start
 from editors.support import (
     FUZZY_QUERY,
     RANKED,
+    REPOSITORY,
     RESOURCE,
     SERVER_FOLDER,
     WIDE_TEXT,
     WIKI,
-    end_tree,
     insist,
     plant_traps,
     servers_under,
@@ -21,20 +21,6 @@ from editors.support import (
     until_shown,
 )
 from workspaces import write
-
-
-@pytest.fixture
-def start(cleanup, monkeypatch, project, tmp_path):
-    def start(file, init="", folder=project, wait=True):
-        monkeypatch.chdir(folder)
-        nvim = Neovim(tmp_path / "init.lua", file, init)
-        cleanup.callback(nvim.api.close)
-        cleanup.callback(end_tree, nvim.pid)
-        if wait:
-            nvim.wait_for_server()
-        return nvim
-
-    return start
 
 
 def until_first(nvim, words):
@@ -285,4 +271,69 @@ def test_checkhealth_names_the_program(start, project):
 def test_checkhealth_says_how_to_install(start):
     nvim = start("src/cart.py", "vim.env.PATH = ''", wait=False)
     nvim.command("checkhealth atref")
-    assert "pipx install ." in until_shown(nvim.text, "atref is not on PATH")
+    assert f"pipx install '{REPOSITORY}'" in until_shown(nvim.text, "atref is not on PATH")
+
+
+def test_a_missing_program_is_told_once_and_again_for_a_command(start, project):
+    write(project, {"CLAUDE.local.md": ""})
+    nvim = start("CLAUDE.md", "vim.env.PATH = ''", wait=False)
+    nvim.edit("CLAUDE.local.md")
+    assert "pipx install" in until_shown(nvim.told, "atref is not on PATH")
+    assert nvim.told().count("PATH") == 1
+    nvim.command("AtrefContext")
+    until_equal(lambda: nvim.told().count("PATH"), 2)
+
+
+@pytest.mark.parametrize(
+    "install",
+    [
+        "vim.opt.runtimepath:prepend([[{root}]])",
+        "vim.cmd('packadd! atref')",
+        "vim.cmd.packadd('atref')",
+    ],
+)
+def test_a_plugin_manager_needs_only_the_repository(start, home, install):
+    packages = home / ".local/share/nvim/site/pack/any/opt"
+    packages.mkdir(parents=True)
+    (packages / "atref").symlink_to(REPOSITORY)
+    nvim = start("CLAUDE.md", install.format(root=REPOSITORY), wait=False, template="{more}")
+    until(nvim.start_folders)
+    nvim.command("AtrefContext")
+    until_shown(nvim.text, "✓ CLAUDE.md")
+    nvim.command("checkhealth atref")
+    report = until_shown(nvim.text, "Completion: built in")
+    assert (report.count("Running in"), "WARNING" in report, "ERROR" in report) == (1, False, False)
+
+
+def test_a_reference_is_copied_for_the_project_that_the_prompt_starts_in(start, project, draft):
+    other = project.parent / "other"
+    write(other, {"CLAUDE.md": "# Other\n", "src/cart.py": "pass\n"})
+    nvim = start(other / "src/cart.py", "vim.g.loaded_clipboard_provider = 0", wait=False)
+    nvim.command("AtrefCopy")
+    until_shown(nvim.told, "Copied @../other/src/cart.py, for a prompt in project.")
+    nvim.command("AtrefCopy ../other")
+    until_shown(nvim.told, "Copied @src/cart.py, for a prompt in other.")
+    nvim.command("AtrefCopy nowhere")
+    until_shown(nvim.told, "nowhere is not a folder")
+
+    nvim.command("cd docs")
+    nvim.edit(draft)
+    nvim.edit(project / "src/cart.py")
+    nvim.command("AtrefCopy")
+    until_shown(nvim.told, "Copied @../src/cart.py, for a prompt in docs.")
+
+
+def test_nvim_cmp_is_told_that_any_script_makes_a_keyword(start):
+    """It asks the server only while the text before the cursor matches that pattern."""
+    cmp = """
+        local config = { sources = { { name = "buffer" }, { name = "nvim_lsp" } } }
+        package.loaded.cmp = { get_config = function() return config end }
+    """
+    nvim = start("CLAUDE.md", cmp)
+    nvim.type("Go詳細は@認証ガイド")
+    until_shown(nvim.line, "ガイド")
+    assert nvim.lua("""
+        local other, lsp = unpack(require("cmp").get_config().sources)
+        local keyword = lsp.option.atref.keyword_pattern .. "$"
+        return { vim.fn.matchstr(vim.fn.getline("."), keyword), other.option == nil }
+    """) == ["認証ガイド", True]

@@ -1,6 +1,8 @@
 -- Which buffers get the server. Attaching sets `K`, 'omnifunc' and 'tagfunc', so a file that only
 -- might be an import is attached once the server says that it is one.
 local places = require("atref.places")
+local program = require("atref.program")
+local servers = require("atref.servers")
 
 local M = {}
 
@@ -15,26 +17,6 @@ end
 ---@return vim.lsp.Client?
 local function attached_to(buffer)
   return vim.lsp.get_clients({ name = "atref", bufnr = buffer })[1]
-end
-
---- Calls back with the folder's server, started if need be and attached to nothing new.
----@param folder string?
----@param silent boolean
----@param callback fun(client: vim.lsp.Client)
-local function with_server_for(folder, silent, callback)
-  local config = vim.deepcopy(vim.lsp.config.atref)
-  config.name, config.root_dir = "atref", folder
-  local id = vim.lsp.start(config, { attach = false, silent = silent })
-  local function once_initialized()
-    local client = id and vim.lsp.get_client_by_id(id)
-    if client and client.initialized then
-      callback(client)
-    elseif client and not client:is_stopped() then
-      -- Neovim has no event for a client that is ready but has no buffer.
-      vim.defer_fn(once_initialized, 50)
-    end
-  end
-  once_initialized()
 end
 
 ---@param client vim.lsp.Client
@@ -67,9 +49,11 @@ function M.decide(buffer, on_dir)
   end
   local folder = places.start_folder(file)
   if places.is_claude_file(file) then
-    on_dir(folder)
-  elseif folder and is_likely(buffer, file, folder) then
-    with_server_for(folder, true, function(client)
+    if program.is_there() then
+      on_dir(folder)
+    end
+  elseif folder and is_likely(buffer, file, folder) and program.is_there() then
+    servers.with(folder, function(client)
       attach_if_wanted(client, buffer)
     end)
   end
@@ -91,18 +75,21 @@ function M.ask_running_servers(buffer)
 end
 
 --- For a command, which works in any file.
+---@param folder? string Whose server to ask, if not the file's own.
 ---@param callback fun(client: vim.lsp.Client, uri: string?)
-function M.with_server(callback)
+function M.with_server(folder, callback)
   local buffer = vim.api.nvim_get_current_buf()
   local file, attached = file_of(buffer), attached_to(buffer)
   local uri = file and vim.uri_from_fname(file)
-  if attached then
+  if attached and not folder then
     return callback(attached, uri)
   end
-  local folder = file and places.start_folder(file) or vim.fs.normalize(vim.fn.getcwd())
-  with_server_for(folder, false, function(client)
-    callback(client, uri)
-  end)
+  folder = folder or file and places.start_folder(file) or places.normal(vim.fn.getcwd())
+  if program.is_there({ repeats = true }) then
+    servers.with(folder, function(client)
+      callback(client, uri)
+    end)
+  end
 end
 
 return M

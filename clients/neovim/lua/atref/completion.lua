@@ -1,8 +1,8 @@
 -- Neovim's own completion menu, kept open inside a reference. Its `autotrigger` knows only trigger
 -- characters, so Backspace or a typo would close the menu for good.
-local M = {}
+local menus = require("atref.menus")
 
-local PLUGINS = { "blink.cmp", "cmp", "coq", "mini.completion" }
+local M = {}
 
 --- What completes in atref's place, if anything.
 ---@return string?
@@ -10,9 +10,7 @@ function M.rival()
   if vim.g.atref_completion == false then
     return "vim.g.atref_completion = false"
   end
-  return vim.iter(PLUGINS):find(function(name)
-    return package.loaded[name] ~= nil
-  end)
+  return (menus.plugin() or {}).name
 end
 
 local function text_before_cursor()
@@ -42,6 +40,21 @@ local function keep_whole(item)
   return { word = text and text:match("[^\r\n]*") or nil }
 end
 
+--- An MCP server was approved, or has at last answered, so its list is another.
+---@param server string
+function M.reopen_for(server)
+  local is_typing = vim.fn.mode() == "i" and #vim.lsp.get_clients({ name = "atref", bufnr = 0 }) > 0
+  if not is_typing or not text_before_cursor():find('@"?' .. vim.pesc(server) .. ":%S*$") then
+    return
+  end
+  local open = M.rival() and (menus.plugin() or {}).open
+  if open then
+    open()
+  elseif not M.rival() then
+    vim.lsp.completion.get()
+  end
+end
+
 ---@param client vim.lsp.Client
 ---@param buffer integer
 function M.attach(client, buffer)
@@ -53,6 +66,13 @@ function M.attach(client, buffer)
   -- The text that needs no new menu: it has one, or the user has just closed it.
   local settled
   local is_enabled = false
+
+  on("InsertCharPre", function()
+    local prepare = (menus.plugin() or {}).prepare
+    if prepare then
+      prepare()
+    end
+  end)
 
   on({ "TextChangedI", "TextChangedP" }, function()
     local text = text_before_cursor()

@@ -1,4 +1,4 @@
--- What Claude Code loads at launch, in a window where Enter opens the file on a line.
+-- What Claude Code loads at launch and with a file, in a window where Enter opens a line's file.
 local M = {}
 
 local STYLES = {
@@ -15,10 +15,19 @@ local function present(value)
   return value ~= vim.NIL and value or nil
 end
 
+--- A branch's total comes first, so that the expensive one can be found.
+local function cost_of(node)
+  local own, total = present(node.tokens), present(node.total)
+  if node.state ~= "group" and own and total and total ~= own then
+    return ("  ~%d tokens with its imports, ~%d alone"):format(total, own)
+  end
+  return (own or total) and ("  ~%d tokens"):format(own or total) or ""
+end
+
 local function add_rows(rows, nodes, depth)
   for _, node in ipairs(nodes) do
     local head = ("  "):rep(depth) .. STYLES[node.state].mark .. node.label
-    local cost = present(node.tokens) and ("  ~%d tokens"):format(node.tokens) or ""
+    local cost = cost_of(node)
     local note = node.description ~= "" and "  " .. node.description or ""
     table.insert(rows, { node = node, text = (head .. cost .. note):gsub("%c", " "), head = #head })
     add_rows(rows, node.children, depth + 1)

@@ -6,20 +6,14 @@ local M = {}
 local PATIENCE_MS = 15000
 
 local function check_program()
-  local own = vim.lsp.config.atref.cmd
-  local command = type(own) == "table" and vim.list_slice(own) or { program.find(), "server" }
-  if not command[1] or vim.fn.executable(command[1]) == 0 then
-    return vim.health.error(
-      command[1] and command[1] .. " is not a program" or "atref is not on PATH",
-      {
-        "In a clone of atref, with Python 3.11 or later, run: pipx install .",
-        'Or name it: vim.lsp.config("atref", { cmd = { "/path/to/atref", "server" } })',
-      }
-    )
+  local problem, advice = program.problem()
+  if problem then
+    local naming = 'Or name it: vim.lsp.config("atref", { cmd = { "/path/to/atref", "server" } })'
+    return vim.health.error(problem, { advice, naming })
   end
-  command = vim.tbl_filter(function(word)
+  local command = vim.tbl_filter(function(word)
     return word ~= "server" and word ~= "--stdio"
-  end, command)
+  end, program.command())
   table.insert(command, "--version")
   local result = vim.system(command, program.spawn_options()):wait(PATIENCE_MS)
   if result.code == 0 then

@@ -32,6 +32,8 @@ local function normal(path)
   return vim.fs.normalize(path, { expand_env = false })
 end
 
+M.normal = normal
+
 local function holds(folder, name)
   return vim.uv.fs_stat(vim.fs.joinpath(folder, name)) ~= nil
 end
@@ -75,6 +77,30 @@ function M.start_folder(file)
     nearest = nearest or (is_project and folder or nil)
   end
   return nearest
+end
+
+--- The start folder of the project that a folder is in, if it is in one.
+---@param folder string
+---@return string?
+function M.project_around(folder)
+  local inside = vim.fs.joinpath(folder, "any")
+  local start = M.start_folder(inside)
+  return start and M.is_in_project(inside, start) and start or nil
+end
+
+--- Where the prompt starts that a reference to the file is most likely for: an open Ctrl+G prompt,
+--- or else one in the project of the working directory.
+---@param file string
+---@return string
+function M.prompt_folder(file)
+  local working, own = normal(vim.fn.getcwd()), M.start_folder(file)
+  local has_draft = vim.iter(vim.fn.getbufinfo({ buflisted = 1 })):any(function(buffer)
+    return normal(buffer.name):find(DRAFT) ~= nil
+  end)
+  if has_draft or not own then
+    return working
+  end
+  return vim.fs.relpath(own, working) and own or M.project_around(working) or own
 end
 
 --- Whether a project, up to the start folder, may import the file or call it a prompt.

@@ -26,6 +26,41 @@ function M.find()
   end
 end
 
+--- The user's own `cmd`, or else the program on PATH.
+---@return string[]
+function M.command()
+  local own = vim.lsp.config.atref.cmd
+  return type(own) == "table" and vim.list_slice(own) or { M.find() or "atref", "server" }
+end
+
+--- Why the server cannot start, and what to do about it.
+---@return string?, string?
+function M.problem()
+  local own = vim.lsp.config.atref.cmd
+  if type(own) == "table" and vim.fn.executable(own[1]) == 0 then
+    return own[1] .. " is not a program", 'Correct `cmd` in vim.lsp.config("atref", …)'
+  elseif own == M.start_server and not M.find() then
+    local clone = vim.fn.fnamemodify(debug.getinfo(1, "S").source:sub(2), ":p:h:h:h:h:h")
+    local install = "With Python 3.11 or later, run: pipx install " .. vim.fn.shellescape(clone)
+    return "atref is not on PATH", install
+  end
+end
+
+local has_told = false
+
+--- If it is not, the user is told: once, unless they asked.
+---@param options? {repeats: boolean}
+function M.is_there(options)
+  local problem, advice = M.problem()
+  if problem and (options and options.repeats or not has_told) then
+    has_told = true
+    vim.schedule(function()
+      vim.notify(("%s. %s"):format(problem, advice), vim.log.levels.WARN)
+    end)
+  end
+  return not problem
+end
+
 --- Python, and the shims of version managers, read code and settings from the working directory.
 function M.spawn_options()
   local env = {}

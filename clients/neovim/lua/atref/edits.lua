@@ -1,0 +1,236 @@
+-- Edits that reach into other files. Neovim makes them in hidden buffers and saves none, so the
+-- findings would go while the files on disk are still broken.
+local normal = require("atref.places").normal
+
+local M = {}
+
+local WILL_RENAME = "workspace/willRenameFiles"
+local ANSWER_MS = 60000
+local MOVE_MS = 3000
+local POLL_MS = 20
+
+---@class atref.Touched
+---@field file string
+---@field moved string Where it is once all has moved.
+---@field was_clean boolean
+
+local function tell(message, level)
+  vim.notify("atref: " .. message, level or vim.log.levels.WARN)
+end
+
+local function listed(files)
+  table.sort(files)
+  local short = vim.tbl_map(function(file)
+    return vim.fn.fnamemodify(file, ":~:.")
+  end, files)
+  return table.concat(short, ", ")
+end
+
+local function exists(file)
+  return vim.uv.fs_lstat(file) ~= nil
+end
+
+--- `bufnr()` would take the name for a pattern.
+---@return integer?
+local function buffer_of(file)
+  local buffer = vim.fn.bufexists(file) == 1 and vim.fn.bufadd(file)
+  return buffer and vim.api.nvim_buf_is_loaded(buffer) and buffer or nil
+end
+
+local function is_unsaved(file)
+  local buffer = buffer_of(file)
+  return buffer ~= nil and vim.bo[buffer].modified
+end
+
+---@param moves {oldUri: string, newUri: string}[]
+local function moved(uri, moves)
+  local file = normal(vim.uri_to_fname(uri))
+  for _, move in ipairs(moves) do
+    local old = normal(vim.uri_to_fname(move.oldUri))
+    if file == old or vim.startswith(file, old .. "/") then
+      return normal(vim.uri_to_fname(move.newUri)) .. file:sub(#old + 1)
+    end
+  end
+  return file
+end
+
+--- Leaves out of the edit each file whose unsaved text the server has not seen, and so has not
+--- measured on. Returns the files that remain, and those left out.
+---@param client vim.lsp.Client
+---@param edit lsp.WorkspaceEdit
+---@return atref.Touched[], string[]
+local function screen(client, edit, moves)
+  local touched, unseen = {}, {}
+  local function keeps(uri)
+    local file = vim.uri_to_fname(uri)
+    if is_unsaved(file) and not client.attached_buffers[buffer_of(file)] then
+      table.insert(unseen, file)
+      return false
+    end
+    local was_clean = not is_unsaved(file)
+    table.insert(touched, { file = normal(file), moved = moved(uri, moves), was_clean = was_clean })
+    return true
+  end
+  for uri, edits in pairs(edit.changes or {}) do
+    edit.changes[uri] = keeps(uri) and edits or nil
+  end
+  edit.documentChanges = edit.documentChanges
+    and vim.tbl_filter(function(change)
+      return not change.textDocument or keeps(change.textDocument.uri)
+    end, edit.documentChanges)
+  return touched, unseen
+end
+
+local function tell_unseen(files)
+  if #files > 0 then
+    tell(("Not updated, because of unsaved changes: %s."):format(listed(files)))
+  end
+end
+
+--- Without autocommands, as a formatter has no business in a file that the user never opened.
+local function write(client, buffer)
+  local adds_newline = vim.bo[buffer].fixendofline
+  vim.bo[buffer].fixendofline = false
+  vim.api.nvim_buf_call(buffer, function()
+    vim.cmd("silent! noautocmd update")
+  end)
+  vim.bo[buffer].fixendofline = adds_newline
+  if client.attached_buffers[buffer] and not vim.bo[buffer].modified then
+    client:notify("textDocument/didSave", { textDocument = { uri = vim.uri_from_bufnr(buffer) } })
+  end
+end
+
+--- Saves what had no unsaved changes before, and names what is left.
+---@param client vim.lsp.Client
+---@param touched atref.Touched[]
+local function save(client, touched)
+  local saved, left = {}, {}
+  for _, each in ipairs(touched) do
+    if each.was_clean and is_unsaved(each.moved) then
+      write(client, buffer_of(each.moved))
+      table.insert(saved, each.moved)
+    end
+    -- Not every file manager renames the buffer of a file that it moves.
+    vim.list_extend(left, vim.tbl_filter(is_unsaved, { each.moved }))
+    vim.list_extend(left, each.moved ~= each.file and is_unsaved(each.file) and { each.file } or {})
+  end
+  if #left > 0 then
+    tell(("Still to be saved: %s."):format(listed(left)))
+  elseif #saved > 0 then
+    tell(("Saved %s."):format(listed(saved)), vim.log.levels.INFO)
+  end
+end
+
+--- Whoever asked applies the edit and moves the files, and no event says when that is over.
+local function save_once_moved(client, touched, moves)
+  local function has_arrived(move)
+    return exists(vim.uri_to_fname(move.newUri))
+  end
+  local function is_edited(each)
+    -- A buffer that is renamed is often saved too.
+    return is_unsaved(each.moved) or (each.moved ~= each.file and buffer_of(each.moved) ~= nil)
+  end
+  local function is_left_behind(each)
+    return each.was_clean and is_unsaved(each.file)
+  end
+  local looks_left = MOVE_MS / POLL_MS
+  local function look()
+    local has_moved = vim.iter(moves):all(has_arrived)
+    looks_left = looks_left - 1
+    if has_moved and (vim.iter(touched):all(is_edited) or looks_left == 0) then
+      save(client, touched)
+    elseif looks_left > 0 then
+      vim.defer_fn(look, POLL_MS)
+    elseif vim.iter(touched):any(is_left_behind) then
+      tell("The references were changed, but the file did not move. They are not saved.")
+    end
+  end
+  vim.defer_fn(look, POLL_MS)
+end
+
+local function follow_rename(client, edit, moves)
+  local touched, unseen = screen(client, edit, moves)
+  vim.schedule(function()
+    tell_unseen(unseen)
+  end)
+  if #touched > 0 then
+    save_once_moved(client, touched, moves)
+  end
+end
+
+--- What becomes of the answer to each request that can hold an edit.
+local ANSWERS = {
+  [WILL_RENAME] = function(client, edit, params)
+    -- After a null, oil.nvim asks no further server.
+    edit = edit or { changes = {} }
+    follow_rename(client, edit, params.files)
+    return edit
+  end,
+  ["textDocument/rename"] = function(client, edit)
+    if edit then
+      local moves = vim.tbl_filter(function(change)
+        return change.kind == "rename"
+      end, edit.documentChanges or {})
+      follow_rename(client, edit, moves)
+    end
+    return edit
+  end,
+  ["textDocument/codeAction"] = function(client, actions, params)
+    local here = normal(vim.uri_to_fname(params.textDocument.uri))
+    for _, action in ipairs(actions or {}) do
+      if action.edit and not action.command then
+        local touched, unseen = screen(client, action.edit, {})
+        local others = vim.tbl_filter(function(each)
+          return each.file ~= here
+        end, touched)
+        local after = { title = "Save", command = "atref.save", arguments = { others, unseen } }
+        action.command = #others + #unseen > 0 and after or nil
+      end
+    end
+    return actions
+  end,
+}
+
+--- The command that follows a fix.
+function M.after_fix(client, touched, unseen)
+  save(client, touched)
+  tell_unseen(unseen)
+end
+
+local watched = setmetatable({}, { __mode = "k" })
+
+--- Beneath the handlers, as file managers and pickers bring their own.
+---@param client vim.lsp.Client
+function M.watch(client)
+  if watched[client] then
+    return
+  end
+  watched[client] = true
+  local request = client.rpc.request
+  client.rpc.request = function(method, params, callback, ...)
+    if not ANSWERS[method] then
+      return request(method, params, callback, ...)
+    end
+    if method ~= "textDocument/codeAction" then
+      -- The server measures on the disk what it does not have open.
+      vim.cmd("silent! checktime")
+    end
+    -- Neovim holds back the latest changes of other buffers until any notification is sent.
+    client:notify("$/setTrace", { value = client.config.trace or "off" })
+    local is_answered = false
+    local is_sent, id = request(method, params, function(err, result, ...)
+      is_answered = true
+      result = result ~= vim.NIL and result or nil
+      callback(err, not err and ANSWERS[method](client, result, params) or nil, ...)
+    end, ...)
+    -- File managers give up after a second, which a large project can take, and move all the same.
+    if is_sent and method == WILL_RENAME then
+      vim.wait(ANSWER_MS, function()
+        return is_answered or client:is_stopped()
+      end, POLL_MS)
+    end
+    return is_sent, id
+  end
+end
+
+return M
