@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from atref.claude.config_file import read_settings
+from atref.claude.names import LOCAL_SETTINGS, SHARED_SETTINGS
 from atref.claude.plugins import MANIFEST, Plugin, marketplace, plugins_in, read_plugin
-from atref.claude.settings import LOCAL_SETTINGS, SHARED_SETTINGS
 from atref.claude.source import Source, Trust
 from atref.claude.state import as_object
 from atref.files.git import git_root, main_checkout
@@ -34,7 +34,7 @@ def enabled_plugins(project: Project) -> Iterator[Source]:
 def _switches(project: Project) -> dict[str, bool]:
     """`enabledPlugins`, by `name@marketplace`. Those of `--add-dir` folders are the weakest."""
     switches: dict[str, bool] = {}
-    for folder in (each.path for each in project.added_folders if each.is_flag):
+    for folder in project.flag_folders:
         for name in (SHARED_SETTINGS, LOCAL_SETTINGS):
             file = read_settings(project.disk, os.path.join(folder, name))
             values = as_object(json_tree.load(file.text)) if file and not file.faults else {}

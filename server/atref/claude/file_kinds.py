@@ -5,8 +5,15 @@ import re
 from enum import Enum, auto
 from typing import NamedTuple
 
-from atref.claude.folders import MULMOTERMINAL_KEYS
-from atref.claude.settings import MANAGED_PARTS, MANAGED_SETTINGS
+from atref.claude.names import (
+    AGENTS_MD,
+    CLAUDE_FOLDER,
+    CLAUDE_MD,
+    LOCAL_MD,
+    MANAGED_PARTS,
+    MANAGED_SETTINGS,
+    MULMOTERMINAL_KEYS,
+)
 from atref.claude.user import User
 from atref.files.disk import Disk
 from atref.files.paths import is_within, relative, slashed
@@ -38,6 +45,8 @@ class Role(Enum):
     """Any other file, once a memory file imports it."""
     DEAD_LINK = auto()
     """A link to nowhere, where Claude Code would read a file or a folder."""
+    FOLDER = auto()
+    """One that cannot be read."""
     OPTIONS = auto()
     """`.atref.toml`."""
 
@@ -71,7 +80,7 @@ class FileKind(NamedTuple):
 
 
 SKILL_FILE = "SKILL.md"
-EXEMPT = Exempt(".claude", checkouts="worktrees")
+EXEMPT = Exempt(CLAUDE_FOLDER, checkouts="worktrees")
 """Claude Code reads its own folder whatever git ignores."""
 MAY_HAVE_A_KIND = lazy(r"(?i:\.(?:md[cx]?|markdown|md\.txt))$|\.prompt$|\.json$")
 """A quick test of a base name that lets every file with a kind through."""
@@ -89,9 +98,9 @@ _IN_CLAUDE_FOLDER = [
     (lazy(r"rules/.+\.(?i:md[cx]?|markdown)"), Role.STRAY_MEMORY),
 ]
 _NAMES = {
-    "CLAUDE.md": Role.MEMORY,
-    "CLAUDE.local.md": Role.MEMORY,
-    "AGENTS.md": Role.AGENTS_MD,
+    CLAUDE_MD: Role.MEMORY,
+    LOCAL_MD: Role.MEMORY,
+    AGENTS_MD: Role.AGENTS_MD,
     ".mcp.json": Role.SERVERS,
     **dict.fromkeys(MULMOTERMINAL_KEYS, Role.MULMOTERMINAL),
 }

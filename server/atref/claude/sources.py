@@ -42,9 +42,8 @@ def _main_checkout(project: Project) -> Iterator[Source]:
 
 
 def _added_folders(project: Project) -> Iterator[Source]:
-    for folder in project.added_folders:
-        if folder.is_flag:
-            yield _claude_folder("added folder", os.path.join(folder.path, ".claude"))
+    for folder in project.flag_folders:
+        yield _claude_folder("added folder", os.path.join(folder, ".claude"))
 
 
 def _user(project: Project) -> Iterator[Source]:

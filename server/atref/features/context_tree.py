@@ -32,7 +32,7 @@ class _Tree:
     def groups(self) -> Iterator[Node]:
         context, shorten = self._context, self._project.shorten
         files = context.launch.unconditional()
-        rows = [*self._branches(files, "loaded", self._origin), *self._refused()]
+        rows = [*self._branches(files, "loaded", self._origin), *self._repeated(), *self._refused()]
         yield Node("At launch", "group", tokens=memory_tokens(files), children=rows)
         if context.prompt:
             rows = prompt_nodes(context.prompt)
@@ -84,6 +84,13 @@ class _Tree:
         )
         if isinstance(document, MemoryDocument):
             yield from failures(document, self._loaded)
+
+    def _repeated(self) -> Iterator[Node]:
+        shorten = self._project.shorten
+        for file in self._context.launch.files.values():
+            if file.same_as:
+                note = f"same text as {shorten(file.same_as.path)}, so it is sent once"
+                yield Node(shorten(file.path), "loaded", note, 0, file.path)
 
     def _refused(self) -> Iterator[Node]:
         project = self._project

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 
 from atref.claude.folders import FolderEntry, FolderList, Verdict, mulmoterminal_lists, winning_list
-from atref.features.hover import Hover
+from atref.features.hover_text import Hover
 from atref.features.navigation import entry_at
 from atref.features.preview import preview, why_withheld
 from atref.files.paths import is_within

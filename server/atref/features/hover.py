@@ -1,13 +1,14 @@
 """What a reference loads, or why it does not, as Markdown."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from atref.claude import facts
 from atref.claude.agents import Agent
 from atref.claude.file_kinds import Role
 from atref.claude.sessions import RunningSession
+from atref.features.hover_text import Hover
 from atref.features.navigation import link_at
+from atref.features.pattern_hover import pattern_hover
 from atref.features.preview import (
     language_of,
     language_of_type,
@@ -30,18 +31,14 @@ from atref.rules.finding import Effect
 from atref.rules.references import reference_findings
 from atref.syntax.quoting import code, counted
 
+__all__ = ["Hover", "hover"]
+
 _MAX_LISTED = 12
 _UNEXPANDED = {
     Role.SUBAGENT: "a subagent's body expands no mentions.",
     Role.OUTPUT_STYLE: "an output style expands no mentions.",
     Role.STRAY_SKILL: "Claude Code does not read this file as a skill.",
 }
-
-
-class Hover(NamedTuple):
-    start: int
-    end: int
-    markdown: str
 
 
 def hover(
@@ -55,6 +52,12 @@ def hover(
 
     An editor that `shows_findings` in its hover is not given their reason a second time.
     """
+    if (
+        document.kind.role is Role.RULE
+        and isinstance(document, MemoryDocument)
+        and (found := pattern_hover(snapshot, document, offset))
+    ):
+        return found
     link, project = link_at(document, offset), document.project
     if link and (link.loads or isinstance(link.outcome, Unlisted)):
         span, parts = link.reference[:2], list(_describe(snapshot, document, link, content))

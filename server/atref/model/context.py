@@ -38,7 +38,9 @@ class Context(NamedTuple):
     def waiting(self) -> list[MemoryFile]:
         """The rules that have not loaded."""
         loaded = {file.real for file in self.memory}
-        return [file for real, file in self.launch.files.items() if real not in loaded]
+        return [
+            file for real, file in self.launch.files.items() if file.patterns and real not in loaded
+        ]
 
 
 def context_of(
@@ -53,13 +55,7 @@ def context_of(
         each for each in links if prompt and not prompt.why_passed_over(each.reference.start)
     )
     mentioned = [path for link in counted if (path := path_in_play(project, link.outcome))]
-    attached = {
-        project.disk.real(each.outcome.path) for each in links if isinstance(each.outcome, Loaded)
-    }
-    found = arrivals(launch, mentioned, reads)
-    return Context(
-        launch, prompt, [each for each in found if each.file.real not in attached], reads
-    )
+    return Context(launch, prompt, arrivals(launch, mentioned, reads), reads)
 
 
 def brought_along(launch: Memory, link: Link) -> list[MemoryFile]:

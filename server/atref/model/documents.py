@@ -199,6 +199,8 @@ class PromptDocument(TextDocument):
 
     def why_passed_over(self, at: int, form: Form = Form.PATH) -> Reason | None:
         """Why nothing loads from this `@`, whatever it names."""
+        if self.project.attachments_switch:
+            return Reason.ATTACHMENTS_OFF
         if self._is_on_quoted_line(at):
             return Reason.QUOTED_LINE
         return Reason.TOO_MANY_MENTIONS if form is Form.PATH and at in self._surplus else None

@@ -9,7 +9,8 @@ from atref.files.disk import Disk
 from atref.files.git import git_root
 from atref.files.paths import ancestors, is_within
 from atref.model.installation import Installation, InstalledProject, installation_from
-from atref.model.memory import Memory, launch_memory
+from atref.model.launch import launch_memory
+from atref.model.memory import Memory
 from atref.model.option_sources import OptionSources
 from atref.model.options import Options
 from atref.model.setup import Launch, Setup

@@ -5,11 +5,14 @@ import os
 from atref.claude.config_file import read_json, read_settings
 from atref.claude.dead_links import dead_link_kind
 from atref.claude.file_kinds import FileKind, Role, kind_of, skill_role
-from atref.claude.memory_files import Candidate, Origin, project_candidates
+from atref.claude.memory_files import Candidate, Origin, agents_candidates, project_candidates
+from atref.claude.names import CLAUDE_FOLDER, LOCAL_MD
 from atref.claude.plugin_files import PluginFiles
 from atref.claude.project import Project
 from atref.files.disk import Disk
 from atref.files.paths import ancestors, is_within
+from atref.files.unignored import UnignoredFiles
+from atref.model.arrivals import nested_memory
 from atref.model.documents import (
     ConfigDocument,
     DeadLink,
@@ -35,6 +38,7 @@ class Snapshot:
         self.disk = disk or Disk()
         self.projects = Projects(setup, self.disk)
         self.plugin_files = PluginFiles(self.disk, setup.plugin_dirs, setup.folders)
+        self._walks: dict[str, UnignoredFiles] = {}
         self._nested: dict[tuple[Project, str], Memory] = {}
 
     def kind_of(self, path: str) -> FileKind | None:
@@ -82,6 +86,11 @@ class Snapshot:
             return self.prompt(path, disk.text(path) or "", project, kind)
         return self._memory_document(path, project, kind)
 
+    def files_in(self, folder: str) -> UnignoredFiles:
+        if folder not in self._walks:
+            self._walks[folder] = UnignoredFiles(self.disk, folder)
+        return self._walks[folder]
+
     def prompt(self, path: str, text: str, project: Project, kind: FileKind) -> PromptDocument:
         may_connect = self.setup.open_files is None or path in self.setup.open_files
         prompt = PromptDocument(path, text, project, kind, self.setup.servers, may_connect)
@@ -97,7 +106,12 @@ class Snapshot:
             return MemoryDocument(path, kind or FileKind(Role.IMPORTED), launch, file)
         candidate = kind and self._candidate(path, project, kind)
         is_nested = candidate and not is_within(project.start, candidate.owner)
-        if candidate and is_nested and kind and kind.role in (Role.MEMORY, Role.RULE):
+        if (
+            candidate
+            and is_nested
+            and kind
+            and kind.role in (Role.MEMORY, Role.RULE, Role.AGENTS_MD)
+        ):
             roots = [candidate]
         else:
             roots = self._possible_importers(real, project)
@@ -115,7 +129,7 @@ class Snapshot:
         return MemoryDocument(path, kind, unread, unread.follow(path, candidate), is_read=False)
 
     def _candidate(self, path: str, project: Project, kind: FileKind) -> Candidate:
-        origin = Origin.LOCAL if path.endswith("CLAUDE.local.md") else Origin.PROJECT
+        origin = Origin.LOCAL if path.endswith(LOCAL_MD) else Origin.PROJECT
         origin = origin if kind.owner else Origin.USER
         return Candidate(path, origin, kind.owner or project.start, kind.role is Role.RULE)
 
@@ -127,13 +141,12 @@ class Snapshot:
             if folder == project.start or not is_within(folder, project.start):
                 break
             # Memory inside `.claude` would apply only to the files there, which nobody means.
-            if os.path.basename(folder) != ".claude":
-                roots += project_candidates(self.disk, folder)
+            if os.path.basename(folder) != CLAUDE_FOLDER:
+                roots += project_candidates(self.disk, folder) + agents_candidates(folder)
         return roots
 
     def _nested_memory(self, project: Project, root: Candidate) -> Memory:
         key = (project, root.path)
         if key not in self._nested:
-            self._nested[key] = Memory(project, self.projects.launch(project))
-            self._nested[key].add(root)
+            self._nested[key] = nested_memory(self.projects.launch(project), root)
         return self._nested[key]

@@ -1,0 +1,87 @@
+"""The files that the patterns of a rule's `paths` match."""
+
+import os
+from collections.abc import Iterator
+
+from atref.claude.deny import without_final_stars
+from atref.claude.file_kinds import Role
+from atref.files.ignore import Scope
+from atref.files.paths import relative
+from atref.files.walk import is_broad
+from atref.files.wildmatch import fold_case
+from atref.model.documents import Document
+from atref.model.snapshot import Snapshot
+from atref.syntax import globs
+from atref.syntax.pattern_list import Pattern, patterns_in, split_fixed
+from atref.syntax.regex import lazy
+
+# Whatever in `a/**/[bc]d?.ts` is not plain text.
+_NOT_PLAIN = lazy(r"\[.*\]|[*?/\\]")
+
+
+class RuleScope:
+    def __init__(self, snapshot: Snapshot, document: Document) -> None:
+        self._snapshot = snapshot
+        self.home = document.project.user.home
+        self.disk = document.project.disk
+        self.owner = document.kind.owner or document.project.start
+        """What the patterns are relative to."""
+        self.patterns = patterns_in(document.text) if document.kind.role is Role.RULE else []
+        self.is_complete = True
+        """False once a search has met a folder that is unreadable, or too broad to walk."""
+
+    def pattern_at(self, offset: int) -> Pattern | None:
+        return next((each for each in self.patterns if each.start <= offset <= each.end), None)
+
+    def matches(self, written: str) -> Iterator[str]:
+        """The ways to the matching files. One that git ignores counts if it is named outright."""
+        for glob in globs.split_list(written):
+            line = without_final_stars(glob) or "**"
+            names = split_fixed(line)[0]
+            fixed, missing = self.follow(names)
+            is_anchored = "/" in line.rstrip("/")
+            if names and not missing:
+                yield from self._below(line, fixed)
+            if not names or not is_anchored:
+                found = self._below(line, self.owner)
+                done = relative(fixed, self.owner) if names and not missing else None
+                yield from (way for way in found if way.partition("/")[0] != done)
+
+    def follow(self, names: list[str]) -> tuple[str, list[str]]:
+        """The last path that exists on the way, whatever its case, and the names beyond it."""
+        path = self.owner
+        for index, name in enumerate(names):
+            like = self.disk.lookalikes(path, name)
+            found = next((each for each in like if fold_case(each) == fold_case(name)), None)
+            if found is None:
+                return path, names[index:]
+            path = os.path.join(path, found)
+        return path, []
+
+    def _below(self, line: str, top: str) -> Iterator[str]:
+        scope = Scope(ignore_case=True).extended([line])
+        if not self.disk.is_folder(top):
+            above, _, name = relative(top, self.owner).rpartition("/")
+            yield from _matching(scope, above and f"{above}/", [name])
+            return
+        if is_broad(top):
+            self.is_complete = False
+            return
+        prefix = "" if top == self.owner else f"{relative(top, self.owner)}/"
+        needed = [part for part in _NOT_PLAIN.split(line.lower()) if part not in prefix.lower()]
+        files = self._snapshot.files_in(top)
+        for way, names, folded in files:
+            for part in needed:
+                if part not in folded:
+                    break
+            else:
+                yield from _matching(scope, prefix + way, names)
+        self.is_complete &= not files.has_gaps
+
+
+def _matching(scope: Scope, way: str, names: list[str]) -> Iterator[str]:
+    for folder in way.split("/")[:-1]:
+        if scope.excluded((folder,), is_dir=True):
+            return (way + name for name in sorted(names))
+        scope = scope.enter(folder)
+    return (way + name for name in sorted(scope.excluded(names, is_dir=False)))

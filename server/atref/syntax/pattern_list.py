@@ -1,0 +1,103 @@
+"""Where the patterns of a rule's `paths` stand, also in YAML that is broken or half typed."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from atref.syntax import front_matter
+from atref.syntax.edits import Edit
+from atref.syntax.regex import lazy
+
+# `paths: a`, with the indented lines and list items below it.
+_KEY = r"""^["']?{}["']?[ \t]*:(?P<value>.*(?:\n(?:[ \t#-].*|\r?$))*)"""
+_QUOTED = r""""(?:[^"\\\r\n]|\\.)*"?|'(?:[^'\r\n]|'')*'?"""
+# `- "a/**"` or `a/** # why`, to the end of the line.
+_LINE_ITEM = lazy(rf"(?m)^[ \t]*+(?:-(?:[ \t]+|(?=\r?$)))?+(?!#)({_QUOTED}|(?:(?![ \t]#)[^\r\n])*)")
+# `"a/**"` or `a/**` between `[` and `]`.
+_FLOW_ITEM = lazy(rf"#.*|({_QUOTED}|[^\s,\]][^,\]\r\n]*)")
+_BLOCK_MARK = lazy(r"[ \t]*[|>][-+]?")
+_WILDCARD = lazy(r"(?<!\\)[*?\[{]")
+# YAML takes no value that starts with one of these, or holds `: ` or ` #`, without quotes.
+_NEEDS_QUOTES = lazy(r"""^[*\[{!&#@`%|>"'-]|: | #|[\[\]{}]""")
+
+
+class Pattern(NamedTuple):
+    start: int
+    end: int
+    """The span has no quotes."""
+    text: str
+    quote: str
+    is_whole: bool
+    """Not one of several that share a string."""
+
+    def replaced_by(self, new: str) -> Edit:
+        needs_quotes = not self.quote and self.is_whole and _NEEDS_QUOTES.search(new)
+        if self.quote == '"' or needs_quotes:
+            new = new.replace("\\", "\\\\").replace('"', '\\"')
+        elif self.quote:
+            new = new.replace("'", "''")
+        return Edit(self.start, self.end, f'"{new}"' if needs_quotes else new)
+
+
+def key_at(text: str, key: str) -> re.Match[str] | None:
+    """A key of the front matter. The group `value` is all that follows its colon."""
+    source = front_matter.split(text)[0]
+    if not source or len(source) > front_matter.MAX_LENGTH:
+        return None
+    start = text.index(source, 3)
+    return re.compile(_KEY.format(key), re.MULTILINE).search(text, start, start + len(source))
+
+
+def patterns_in(text: str, key: str = "paths") -> list[Pattern]:
+    """Empty ones too, as they are places to type in."""
+    found = key_at(text, key)
+    if not found:
+        return []
+    offset, value = found.start("value"), found["value"]
+    if value.lstrip().startswith("["):
+        items = _FLOW_ITEM.finditer(value, value.index("[") + 1)
+    else:
+        mark = _BLOCK_MARK.match(value)
+        items = _LINE_ITEM.finditer(" " * mark.end() + value[mark.end() :] if mark else value)
+    return [
+        pattern
+        for item in items
+        if item[1] is not None and item[0].strip() + item[0][-1:].strip("\r\n")
+        for pattern in _split(offset + item.start(1), item[1])
+    ]
+
+
+def _split(start: int, item: str) -> Iterator[Pattern]:
+    """At the commas outside braces."""
+    quote = item[0] if item.startswith(('"', "'")) else ""
+    content = item[1:].removesuffix(quote) if quote else item.rstrip()
+    cuts, depth = [-1], 0
+    for index, character in enumerate(content):
+        depth += (character == "{") - (character == "}")
+        if character == "," and depth <= 0:
+            cuts.append(index)
+    for before, after in zip(cuts, [*cuts[1:], len(content)], strict=True):
+        piece = content[before + 1 : after]
+        first, written = start + len(quote) + after - len(piece.lstrip()), piece.strip()
+        text = re.sub(r'\\([\\"])', r"\1", written) if quote == '"' else written
+        text = text.replace("''", "'") if quote == "'" else text
+        yield Pattern(first, first + len(written), text, quote, is_whole=len(cuts) == 1)
+
+
+def split_fixed(glob: str) -> tuple[list[str], str]:
+    """The names before the first wildcard, and the rest: `a/b/*.ts` gives a, b and `*.ts`."""
+    wildcard = _WILDCARD.search(glob)
+    cut = glob.rfind("/", 0, wildcard.start()) + 1 if wildcard else len(glob)
+    return [re.sub(r"\\(.)", r"\1", name) for name in glob[:cut].split("/") if name], glob[cut:]
+
+
+def with_fixed(glob: str, way: str) -> str:
+    """The glob with another path in place of its fixed names."""
+    rest = split_fixed(glob)[1]
+    anchor = "/" if glob.startswith("/") else ""
+    return anchor + spell_path(way) + (f"/{rest}" if rest or glob.endswith("/") else "")
+
+
+def spell_path(way: str) -> str:
+    """A pattern for just that path. Commas and braces are split off before any escape counts."""
+    return re.sub(r"[,{}]", "?", re.sub(r"[\[\]*?\\]|^[!#]", r"\\\g<0>", way))
