@@ -58,4 +58,4 @@ def test_ignore_comments(project, check):
     ]
     write(project, {"CLAUDE.md": "\n".join(lines), "a.md": "text"})
     found = [(each["line"], each["rule"]) for each in check()]
-    assert found == [(4, "missing-target"), (5, "invalid-config")]
+    assert found == [(2, "unused-ignore"), (4, "missing-target"), (5, "invalid-config")]

@@ -1,22 +1,20 @@
 """`atref check --fix` and `--diff`."""
 
 import os
-import re
 import sys
 from collections.abc import Iterator
 
+from atref.cli.patch import patch
 from atref.cli.reported import shown_path
 from atref.cli.selection import Selection
-from atref.cli.terminal import CannotRun, complain, styled
+from atref.cli.terminal import CannotRun, complain
 from atref.files.save import NotSaved, replace_text
 from atref.model.documents import Document
 from atref.model.options import OPTIONS_FILE
 from atref.model.snapshot import Snapshot
-from atref.rules.fix_all import Fixed, fix_documents
+from atref.rules.fix_all import fix_documents
 from atref.rules.own_settings import has_mistakes
-from atref.syntax.quoting import counted, visible
-
-_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+from atref.syntax.quoting import counted
 
 
 def run(selection: Selection, is_preview: bool) -> bool:
@@ -34,7 +32,7 @@ def run(selection: Selection, is_preview: bool) -> bool:
     for real, change in sorted(planned.items()):
         try:
             if is_preview:
-                sys.stdout.writelines(_diff(real, change))
+                sys.stdout.writelines(patch(real, change.original.text, change.text))
             else:
                 replace_text(real, change.original.text, change.text)
             done.append(change)
@@ -55,19 +53,3 @@ def _refuse_broken_options(snapshot: Snapshot, document: Document) -> None:
         path = os.path.join(source.folder, OPTIONS_FILE)
         if has_mistakes(path, snapshot.disk.text(path) or ""):
             raise CannotRun(f"Nothing is fixed while {shown_path(path)} has a mistake.")
-
-
-def _diff(real: str, change: Fixed) -> Iterator[str]:
-    import difflib
-
-    bom = "\ufeff" if change.original.project.disk.has_bom(real) else ""
-    path = visible(shown_path(real))
-    old, new = (_LINE.findall(bom + text) for text in (change.original.text, change.text))
-    for line in difflib.unified_diff(old, new, f"a/{path}", f"b/{path}"):
-        content = line.removesuffix("\n")
-        if sys.stdout.isatty():
-            content = visible(content.removesuffix("\r").expandtabs())
-        style = {"-": "error", "+": "fix"}.get(line[0])
-        yield (styled(content, style) if style else content) + "\n"
-        if not line.endswith("\n"):
-            yield "\\ No newline at end of file\n"

@@ -21,7 +21,14 @@ _MAX_MARKED = 120
 _MAX_FIXES = 3
 
 
-def render(found: Sequence[Reported], checked: int, may_write: Callable[[str], bool]) -> str:
+def render(
+    found: Sequence[Reported],
+    checked: int,
+    may_write: Callable[[str], bool],
+    is_since: bool = False,
+    unchecked_servers: int = 0,
+) -> str:
+    """`is_since` says that `found` has only what a revision lacks."""
     find, lines = moved_file_finder(found), []
     mendable: Counter[str] = Counter()
     for each in found:
@@ -30,8 +37,15 @@ def render(found: Sequence[Reported], checked: int, may_write: Callable[[str], b
             mendable[each.document.project.disk.real(each.document.path)] += 1
         lines += [*_entry(each, fixes), ""]
     counts = Counter(each.finding.severity for each in found)
-    totals = [styled(counted(counts[name], name), name) for name in SEVERITIES if counts[name]]
-    summary = f"{', '.join(totals) or 'No findings'} in {counted(checked, 'file')}."
+    new = "new " if is_since else ""
+    totals = [
+        styled(counted(counts[name], new + name), name) for name in SEVERITIES if counts[name]
+    ]
+    summary = f"{', '.join(totals) or f'No {new}findings'} in {counted(checked, 'file')}"
+    if unchecked_servers:
+        verb = "was" if unchecked_servers == 1 else "were"
+        summary += f"; {counted(unchecked_servers, 'MCP server')} {verb} not checked"
+    summary += "."
     # A mistake in atref's own settings stops all fixing.
     if mendable and not any(each.document.kind.role is Role.OPTIONS for each in found):
         from atref.files.save import why_not_savable

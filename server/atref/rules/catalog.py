@@ -28,6 +28,8 @@ CHECKS = {
     "check_optional": ("optional",),
     # (snapshot, MemoryDocument) -> findings. A file in `.claude/rules`.
     "check_scope": ("scopes",),
+    # (snapshot, PromptDocument) -> findings. A command, skill, subagent or output style.
+    "check_template": ("places",),
     # (snapshot, ConfigDocument) -> findings, and (document) -> findings for `.atref.toml`.
     "check_config": ("settings",),
     "check_options": ("settings",),
@@ -38,9 +40,16 @@ CHECKS = {
     # (Refusal) -> Finding. For the rule's own `reasons`, if the plain finding will not do.
     "check_refusal": _ON_REFERENCES,
     # (Unloaded), (Unloaded, PromptDocument) and (Miss) -> Finding | None. The first one counts.
-    "check_unloaded": ("names",),
+    "check_unloaded": ("places",),
     "check_name": ("names",),
     "check_miss": ("spelling",),
+    # (Unloaded) -> Finding | None. An `@$…`, and a relative path in a file with no start folder.
+    "check_variable": ("spelling",),
+    "check_unanchored": ("spelling",),
+    # (TextDocument) -> findings. A memory file of one line without an `@`.
+    "check_lone_line": ("spelling",),
+    # (TextDocument, list[Ignore]) -> findings. The comments that silence nothing.
+    "check_idle": ("comments",),
 }
 """The functions that a rule may have, and the folders that are searched for each."""
 

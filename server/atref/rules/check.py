@@ -6,7 +6,7 @@ from atref.claude.file_kinds import Role
 from atref.model.documents import ConfigDocument, Document, MemoryDocument, TextDocument
 from atref.model.snapshot import Snapshot
 from atref.rules.catalog import folders, module_of, run_all, run_first
-from atref.rules.finding import FileFinder, Finding, Fix
+from atref.rules.finding import Effect, FileFinder, Finding, Fix
 from atref.rules.references import reference_findings
 from atref.rules.silencing import Levels, levels_for, silence
 from atref.syntax.quoting import is_garbled
@@ -29,7 +29,10 @@ def check(snapshot: Snapshot, document: Document) -> list[Finding]:
         for finding in _in_text(snapshot, document, levels)
         if not is_garbled(document.text[finding.start : finding.end])
     ]
-    return silence(document, levels, [_guarded(document, finding) for finding in findings])
+    is_whole = not any(
+        f.effect is Effect.NOT_CHECKED and f.rule.name == "too-large" for f in findings
+    )
+    return silence(document, levels, [_guarded(document, each) for each in findings], is_whole)
 
 
 def _guarded(document: Document, finding: Finding) -> Finding:
@@ -47,8 +50,12 @@ def _in_text(snapshot: Snapshot, document: Document, levels: Levels) -> Iterator
         yield from reference_findings(document)
     if isinstance(document, ConfigDocument):
         yield from run_all("check_config", snapshot, document)
+    if document.kind.is_template:
+        yield from run_all("check_template", snapshot, document)
     if document.kind.role is Role.OPTIONS:
-        yield from run_all("check_options", document)
+        from atref.rules.own_settings import own_findings
+
+        yield from own_findings(snapshot, document)
     if document.kind.role is Role.RULE:
         yield from run_all("check_scope", snapshot, document)
     for name, level in levels.items():

@@ -4,8 +4,8 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from enum import Enum, auto
 
-from atref.files.paths import fold
-from atref.model.documents import TextDocument
+from atref.files.paths import fold, is_within
+from atref.model.documents import MemoryDocument, TextDocument
 from atref.rules import path_fixes
 from atref.rules.catalog import Rule
 from atref.rules.finding import Effect, FileFinder, Finding, Fix
@@ -22,6 +22,8 @@ class Cause(Enum):
     COVERED = auto()
     """By Markdown that Claude Code skips."""
     BYTE_ORDER_MARK = auto()
+    UNFILLED = auto()
+    """A variable that Claude Code does not know there."""
     OTHER_QUOTES = auto()
     ELSEWHERE = auto()
     SPACE_IN_VARIABLE = auto()
@@ -54,11 +56,22 @@ class Miss:
         return self.finding(rule, f"{cause} {self._advice()}", self._rewrites)
 
     def _rewrites(self, _: FileFinder) -> Iterator[Fix]:
-        # A name that gains an extension is a guess.
-        is_whole = fold(os.path.basename(self.tried)) == fold(os.path.basename(self.targets[0]))
-        is_sure = is_whole and len(self.targets) == 1
+        is_sure = len(self.targets) == 1 and self._is_beyond_doubt(self.targets[0])
         for each in self.targets:
             yield from path_fixes.rewrite(self.document, self.intended, each, is_sure)
+
+    def _is_beyond_doubt(self, target: str) -> bool:
+        document, disk = self.document, self.document.project.disk
+        # A name that gains an extension is a guess, and so is what a variable stood for.
+        is_whole = fold(os.path.basename(self.tried)) == fold(os.path.basename(target))
+        if not is_whole or self.cause is Cause.UNFILLED:
+            return False
+        if not document.is_anchored(self.intended.path):
+            return is_within(target, os.path.dirname(document.path))
+        # A nested project's path that exists only further up is more likely a coincidence.
+        owner = document.file.root.owner if isinstance(document, MemoryDocument) else document.base
+        homes = map(disk.real, (owner, *document.variables.values()))
+        return target == self.tried or any(is_within(disk.real(target), home) for home in homes)
 
     def _advice(self) -> str:
         document, intended = self.document, self.intended

@@ -9,12 +9,11 @@ from atref.rules.catalog import RULES
 from atref.rules.finding import Effect, Finding, Fix, ready
 from atref.rules.subjects import Unloaded
 from atref.syntax.lines import line_around
-from atref.syntax.mentions import spell_agent, spell_resource
+from atref.syntax.mentions import RESOURCE_START, spell_agent, spell_resource
 from atref.syntax.quoting import code
 from atref.syntax.reference import Form, Reference
 from atref.syntax.rewrite import keeps_markup, write_reference
 
-RESOURCE = re.compile(r"""[@＠](["']?)([\w.-]{1,100}):(?!//)(?=\S)""", re.ASCII)
 _AGENT = re.compile(r'[@＠]"?agent-')
 _MAX_URI = 500
 
@@ -25,7 +24,7 @@ def misspelt(document: PromptDocument, at: int) -> Finding | None:
 
 
 def _misspelt_resource(document: PromptDocument, at: int) -> Finding | None:
-    text, head = document.text, RESOURCE.match(document.text, at)
+    text, head = document.text, RESOURCE_START.match(document.text, at)
     listing = head and document.listing(head[2])
     if not head or not listing:
         return None
@@ -78,7 +77,7 @@ def unknown(
     unloaded: Unloaded, document: PromptDocument, form: Form
 ) -> tuple[Reference, Skipped] | None:
     """The resource or subagent that is named there and does not exist."""
-    for reference, outcome in unloaded.links if document.has_start_folder else []:
+    for reference, outcome in unloaded.links:
         following = document.text[reference.end : reference.end + 1]
         is_real = not prose.has_placeholder(document, reference.name + following.strip(">}"))
         if reference.form is form and isinstance(outcome, Skipped) and is_real:

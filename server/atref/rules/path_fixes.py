@@ -9,6 +9,7 @@ from atref.files.paths import fold, is_within
 from atref.model.documents import MemoryDocument, TextDocument
 from atref.model.outcome import Loaded
 from atref.rules.finding import Fix
+from atref.rules.safety import brings_little
 from atref.syntax.edits import Edit
 from atref.syntax.intended_paths import FAINT_MISSPELLINGS, IntendedPath, stands_alone
 from atref.syntax.lines import line_around
@@ -16,7 +17,7 @@ from atref.syntax.quoting import code
 from atref.syntax.regex import lazy
 from atref.syntax.rewrite import keeps_markup, write_reference
 
-_OWN_FOLDERS = ("${CLAUDE_SKILL_DIR}", "${CLAUDE_PLUGIN_ROOT}")
+OWN_FOLDERS = ("${CLAUDE_SKILL_DIR}", "${CLAUDE_PLUGIN_ROOT}")
 # A host, an option or a template, as in `me@`, `file=@` and `{@`.
 _JOINED_BEFORE = lazy(r"(?<=[A-Za-z0-9=<{])")
 _POSSESSIVE = lazy(r"['’]")
@@ -39,7 +40,7 @@ def best_name(document: TextDocument, intended: IntendedPath, target: str) -> st
     is_machines = os.path.isabs(like) and is_at_hand and is_shared(document)
     if tried == target and not is_machines and document.is_anchored(like):
         return like
-    for variable in _OWN_FOLDERS:
+    for variable in OWN_FOLDERS:
         if variable in document.variables and is_within(target, document.variables[variable]):
             return document.name_for(target, like=variable)
     is_beside = fold(os.path.dirname(tried)) == fold(os.path.dirname(target))
@@ -68,7 +69,7 @@ def rewrite(
         keeps_numbers = intended.fragment in new and not _COLUMN.search(typed)
         is_safe = is_sure and keeps_numbers and keeps_markup(text, intended.start, edit)
         is_safe = is_safe and _is_plainly_meant(text, intended)
-        yield Fix(title, (edit,), is_safe and _is_harmless(document, intended, target))
+        yield Fix(title, (edit,), is_safe and _is_harmless(document, target))
         return
     # Emphasis splits the path, but a list item is also searched raw.
     start, end = line_around(text, intended.start)
@@ -90,14 +91,5 @@ def _is_plainly_meant(text: str, intended: IntendedPath) -> bool:
     )
 
 
-def _is_harmless(document: TextDocument, intended: IntendedPath, target: str) -> bool:
-    from atref.rules.safety import brings_little
-
-    project = document.project
-    if not isinstance(document.judge(target), Loaded) or not brings_little(document, target):
-        return False
-    # A nested project's path that exists only further up is more likely a coincidence.
-    home = document.file.root.owner if isinstance(document, MemoryDocument) else project.start
-    real, homes = project.disk.real(target), [home, *document.variables.values()]
-    is_near = any(is_within(real, project.disk.real(each)) for each in homes)
-    return is_near or document.locate(intended.path) == target
+def _is_harmless(document: TextDocument, target: str) -> bool:
+    return isinstance(document.judge(target), Loaded) and brings_little(document, target)

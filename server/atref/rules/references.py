@@ -3,19 +3,22 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from atref.claude.file_kinds import Role
 from atref.files.paths import extension
-from atref.model.documents import Document, MemoryDocument, PromptDocument, TextDocument
+from atref.model.documents import MemoryDocument, PromptDocument, TextDocument
 from atref.model.outcome import Link, Loaded, Reason, Skipped
 from atref.rules import prose
-from atref.rules.catalog import module_of, rule_for, run_all
+from atref.rules.catalog import run_all, run_first
 from atref.rules.finding import Finding
-from atref.rules.subjects import Refusal, Use
+from atref.rules.subjects import Unloaded, Use
+from atref.rules.subjects import refused as refused
 from atref.syntax.intended_paths import AT_SIGN
 from atref.syntax.reference import MAX_AT_SIGNS, MarkdownContext
+from atref.syntax.regex import lazy
 
 # Any imported file is searched for imports, but in source code an `@` is hardly meant as one.
 _PROSE_FILES = ("", ".md", ".txt", ".text", ".rst", ".adoc", ".asciidoc", ".org")
+# `../AGENTS.md`
+_LONE_NAME = lazy(r"[^\r\n]{1,500}\.\w+\s*")
 
 
 def reference_findings(document: TextDocument) -> list[Finding]:
@@ -31,10 +34,12 @@ def reference_findings(document: TextDocument) -> list[Finding]:
         from atref.rules.files.too_large import too_many_at_signs
 
         return [too_many_at_signs(at_signs[-1])]
-    if at_signs and document.kind.role is Role.SUBAGENT:
-        from atref.rules.names.not_expanded_here import in_plain_text
+    if not document.kind.expands:
+        from atref.rules.places.not_expanded_here import in_plain_text
 
         return list(in_plain_text(document))
+    if not at_signs and document.dialect.is_recursive and _LONE_NAME.fullmatch(document.text):
+        return list(run_all("check_lone_line", document))
 
     findings: list[Finding] = []
     done = 0
@@ -53,20 +58,16 @@ def reference_findings(document: TextDocument) -> list[Finding]:
     return findings
 
 
-def refused(document: Document, start: int, end: int, skipped: Skipped) -> Finding:
-    """The finding of whichever rule reports that reason."""
-    rule, refusal = rule_for(skipped.reason), Refusal(document, start, end, skipped)
-    check = getattr(module_of(rule.name), "check_refusal", None)
-    return check(refusal) if check else refusal.finding(rule)
-
-
 def _findings_at(
     document: TextDocument, at: int, links: list[Link], is_prose: bool
 ) -> Iterator[Finding]:
     context = prose.context_at(document, at) if is_prose else None
     is_example = not is_prose or context in prose.EXAMPLE_CONTEXTS
     is_example |= context is MarkdownContext.OPEN_FENCE and not document.dialect.obeys_markdown
-    if links and links[0].loads:
+    is_adrift = not is_example and links and not document.is_anchored(links[0].reference.name)
+    if is_adrift and (finding := run_first("check_unanchored", Unloaded(document, at, links))):
+        yield finding
+    elif links and links[0].loads:
         reference, outcome = links[0]
         if isinstance(outcome, Loaded) and document.is_anchored(reference.name):
             yield from _on_use(Use(document, reference, outcome, context), is_example)

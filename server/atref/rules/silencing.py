@@ -2,24 +2,20 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import cast
 
 from atref.model.documents import Document, MemoryDocument, TextDocument
 from atref.model.options import OPTIONS_FILE, Options, parse_toml
-from atref.rules import catalog
-from atref.rules.catalog import LEVELS, Severity
+from atref.rules.catalog import LEVELS, Severity, folders
 from atref.rules.finding import Finding, Fix
 from atref.syntax import front_matter
 from atref.syntax.edits import Edit, apply_edits
-from atref.syntax.lines import LineIndex, line_around, newline_of
+from atref.syntax.lines import line_around, newline_of
 from atref.syntax.quoting import code
-from atref.syntax.reference import MarkdownContext
 
 Levels = dict[str, str]
 """A severity or `off`, by the name of a rule."""
-_COMMENT = re.compile(r"<!--\s*atref-ignore(-file)?\s*:([\w\s,-]{0,1000}?)-->")
-_NAME = re.compile(r"\w[\w-]*")
 _MARGIN = re.compile(r"[ \t>]*")
 _RULES_TABLE = re.compile(r"^\[rules\][^\r\n]*", re.MULTILINE)
 
@@ -33,50 +29,24 @@ def levels_for(document: Document, sources: list[Options]) -> Levels:
     }
 
 
-def silence(document: Document, levels: Levels, findings: Iterable[Finding]) -> list[Finding]:
-    """The findings that remain, at their configured severities."""
-    ignored, misspelt = _comments(document)
-    lines = LineIndex(document.text) if ignored else None
-    kept = []
-    for finding in sorted([*findings, *misspelt], key=lambda each: (each.start, each.rule.name)):
-        name, line = finding.rule.name, lines and lines.position(finding.start)[0]
-        if levels.get(name) != "off" and not {(name, None), (name, line)} & ignored:
-            kept.append(
-                finding._replace(
-                    severity_override=cast(Severity, levels.get(name, finding.severity_override))
-                )
-            )
-    return kept
+def silence(
+    document: Document, levels: Levels, findings: list[Finding], is_whole: bool = False
+) -> list[Finding]:
+    """The findings that remain, at their configured severities.
 
+    `is_whole` says that all of the text was checked, so that a comment can be called unused.
+    """
+    if isinstance(document, TextDocument) and "atref-ignore" in document.text:
+        from atref.rules.ignore_comments import without_ignored
 
-def _comments(document: Document) -> tuple[set[tuple[str, int | None]], list[Finding]]:
-    """Rule names with the line that each is silenced on, or None for the whole file."""
-    ignored: set[tuple[str, int | None]] = set()
-    misspelt: list[Finding] = []
-    if not isinstance(document, TextDocument) or "atref-ignore" not in document.text:
-        return ignored, misspelt
-    from atref.rules.own_settings import as_finding, unknown
-
-    lines = LineIndex(document.text)
-    above: set[str] = set()
-    previous_line = None
-    for comment in _COMMENT.finditer(document.text):
-        region = document.scan.region_at(comment.start())
-        if region and region.context is MarkdownContext.CODE:
-            continue
-        line = lines.position(comment.end())[0]
-        # Comments that are stacked all speak of the line below the last one.
-        above = above if previous_line in (line, line - 1) else set()
-        previous_line = line
-        for name in _NAME.finditer(document.text, *comment.span(2)):
-            if name[0] not in catalog.RULES:
-                misspelt.append(as_finding(unknown("rule", name[0], catalog.RULES), *name.span()))
-            elif comment[1]:
-                ignored.add((name[0], None))
-            else:
-                above.add(name[0])
-        ignored |= {(name, line + 1) for name in above}
-    return ignored, misspelt
+        optional = {name for name, folder in folders().items() if folder == "optional"}
+        off = {name for name, level in levels.items() if level == "off"} | optional - set(levels)
+        findings = without_ignored(document, findings, off if is_whole else None)
+    return [
+        finding._replace(severity_override=cast(Severity, level))
+        for finding in sorted(findings, key=lambda each: (each.start, each.rule.name))
+        if (level := levels.get(finding.rule.name, finding.severity_override)) != "off"
+    ]
 
 
 def silencing_fixes(document: Document, sources: list[Options], finding: Finding) -> Iterator[Fix]:

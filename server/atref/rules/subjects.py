@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from atref.model.documents import Document, TextDocument
 from atref.model.outcome import Link, Loaded, Skipped
-from atref.rules.catalog import Rule
+from atref.rules.catalog import Rule, module_of, rule_for
 from atref.rules.finding import Effect, Finding, Fix, ready
 from atref.syntax.quoting import code
 from atref.syntax.reference import MarkdownContext, Reference
@@ -53,3 +53,10 @@ class Unloaded(NamedTuple):
     document: TextDocument
     at: int
     links: list[Link]
+
+
+def refused(document: Document, start: int, end: int, skipped: Skipped) -> Finding:
+    """The finding of whichever rule reports that reason."""
+    rule, refusal = rule_for(skipped.reason), Refusal(document, start, end, skipped)
+    check = getattr(module_of(rule.name), "check_refusal", None)
+    return check(refusal) if check else refusal.finding(rule)

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from atref.model.documents import MemoryDocument, PromptDocument, TextDocument
-from atref.model.outcome import Link
+from atref.model.outcome import Link, absence
 from atref.rules import named
 from atref.rules.catalog import run_first
 from atref.rules.finding import Finding
 from atref.rules.intent import Intent, Match, intent_at
-from atref.rules.subjects import Unloaded, Use
+from atref.rules.subjects import Unloaded, Use, refused
 from atref.syntax.intended_paths import IntendedPath
 from atref.syntax.reference import Form
 
@@ -18,6 +18,8 @@ def finding_at(document: TextDocument, at: int, links: list[Link]) -> Finding | 
     before = document.text[max(at - 1, 0) : at]
     is_in_word = before.isascii() and (before.isalnum() or before in ("/", "\\"))
     finding = run_first("check_unloaded", unloaded)
+    if document.text.startswith(("@$", '@"$'), at) and not is_in_word:
+        finding = finding or run_first("check_variable", unloaded)
     if isinstance(document, PromptDocument) and not is_in_word:
         finding = (
             finding or named.misspelt(document, at) or run_first("check_name", unloaded, document)
@@ -33,6 +35,11 @@ def finding_at(document: TextDocument, at: int, links: list[Link]) -> Finding | 
 def _blame(document: TextDocument, intent: Intent, is_lost_to_bom: bool = False) -> Finding | None:
     from atref.rules.miss import Cause, Miss
 
+    intended = intent.intended
+    if intent.match is Match.NONE:
+        absent = absence(document.project.disk, document.locate(intended.path))
+        if absent.reason.is_unknown:
+            return refused(document, intended.start, intended.end, absent)
     cause = Cause.BYTE_ORDER_MARK if is_lost_to_bom else None
     return run_first("check_miss", Miss(document, intent, cause))
 

@@ -20,6 +20,10 @@ _UP_TO_LAST_WORD = re.compile(r".*\w", re.ASCII | re.DOTALL)
 _PATH_AND_RANGE = re.compile(r"([^#]+)((?:#L([0-9]{1,15})(?:-([0-9]{1,15}))?)?(?:#[^#]*)?)")
 _RANGE_WITHOUT_L = re.compile(r"#([0-9]{1,15})(?:-([0-9]{1,15}))?")
 _PLAIN = re.compile(rf'[^{SPACE}"][^{SPACE}]*(?<=[A-Za-z0-9_])/?|[A-Za-z0-9_]/?')
+# `@docs:` or `@"plugin:kit:docs:`, well spelt or not, and with something behind it
+RESOURCE_START = re.compile(
+    r"""[@＠](["']?)((?:plugin:[\w.-]{1,100}:)?[\w.-]{1,100}):(?!//)(?=\S)""", re.ASCII
+)
 _AGENT_SUFFIX = " (agent)"
 _QUOTED_LINE = re.compile(r"^>.*", re.MULTILINE)
 

@@ -1,13 +1,18 @@
 from collections.abc import Iterator
 
 from atref.claude.facts import LINES_KEPT_OF_LONG_FILE
+from atref.files.disk import MAX_READ
 from atref.model.documents import (
+    Document,
+    MemoryDocument,
     PromptDocument,
 )
 from atref.model.outcome import Reason
+from atref.model.snapshot import Snapshot
 from atref.rules.catalog import Repeated, Rule
 from atref.rules.finding import Effect, Finding
 from atref.rules.subjects import Use
+from atref.syntax.lines import line_around
 from atref.syntax.reference import MAX_AT_SIGNS
 
 RULE = Rule(
@@ -28,6 +33,13 @@ RULE = Rule(
 )
 
 
+def check_usable(_snapshot: Snapshot, document: Document) -> Finding | None:
+    is_unread = isinstance(document, MemoryDocument) and not document.is_read
+    if is_unread or document.project.disk.entry(document.path).size <= MAX_READ:
+        return None
+    return _past_own_limit(*line_around(document.text, 0), f"files of up to {MAX_READ >> 20} MiB")
+
+
 def check_mention(use: Use, _document: PromptDocument) -> Iterator[Finding]:
     if use.loaded.is_cut:
         message = (
@@ -38,5 +50,9 @@ def check_mention(use: Use, _document: PromptDocument) -> Iterator[Finding]:
 
 
 def too_many_at_signs(at: int) -> Finding:
-    reason = f"atref checks up to {MAX_AT_SIGNS:,} `@` signs a file."
-    return Finding(RULE, at, at + 1, reason, severity_override="warning", effect=Effect.NOT_CHECKED)
+    return _past_own_limit(at, at + 1, f"up to {MAX_AT_SIGNS:,} `@` signs a file")
+
+
+def _past_own_limit(start: int, end: int, limit: str) -> Finding:
+    reason = f"atref checks {limit}."
+    return Finding(RULE, start, end, reason, severity_override="warning", effect=Effect.NOT_CHECKED)

@@ -1,5 +1,7 @@
 from collections.abc import Iterator
 
+from atref.claude.file_kinds import Role, kind_of
+from atref.files.paths import is_within
 from atref.model.memory import MemoryFile
 from atref.rules.catalog import Rule
 from atref.rules.finding import Finding
@@ -8,9 +10,10 @@ from atref.rules.subjects import Use
 RULE = Rule(
     "scope-escape",
     "warning",
-    "A rule with `paths` imports a file that then loads always.",
-    "The rule waits for a matching file, but its import does not. Give the imported file `paths`"
-    " too, or move its text into the rule.",
+    "An import makes text load always, although `paths` was to hold it back.",
+    "A rule waits for a matching file, but its import does not. Give the imported file `paths`"
+    " too, or move its text into the rule. Likewise, a rule with `paths` loads at launch if a"
+    " CLAUDE.md imports it.",
     {
         ".claude/rules/api.md": '---\npaths: ["src/**"]\n---\n@../../docs/api.md\n',
         "docs/api.md": "Some text.\n",
@@ -27,3 +30,12 @@ def check_import(use: Use, file: MemoryFile) -> Iterator[Finding]:
             " Give it `paths` too, or move its text here."
         )
         yield Finding(RULE, *use.span, message)
+    elif child and child.parsed.path_patterns and not child.patterns:
+        project = use.document.project
+        kind = kind_of(project.disk, project.user, child.path)
+        if kind and kind.role is Role.RULE and is_within(project.start, file.root.owner):
+            message = (
+                f"{use.shown} has `paths`, but this import makes it load always. Claude Code finds"
+                " a rule by itself, so put this in backticks or remove it."
+            )
+            yield Finding(RULE, *use.span, message)

@@ -1,1 +1,1 @@
-"""Rules on MCP resources and subagents, and on where references expand."""
+"""Rules on MCP resources and subagents."""

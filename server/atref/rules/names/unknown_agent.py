@@ -1,3 +1,6 @@
+from collections.abc import Collection
+
+from atref.claude.agents import find_agents
 from atref.model.documents import PromptDocument
 from atref.model.explain import explain
 from atref.model.outcome import Reason
@@ -14,7 +17,8 @@ RULE = Rule(
     "warning",
     "No such subagent.",
     "A subagent is called by its front matter's `name`, as `@agent-name` or"
-    ' `@"name (agent)"`, and needs a `description`. Its bare name is only an info.',
+    ' `@"name (agent)"`, and needs a `description`. In a plugin it is `plugin:name`.'
+    " Its bare name is only an info.",
     {"review.prompt.md": "Ask @agent-reviewer\n"},
     rank=23,
     reasons=(Reason.NO_AGENT,),
@@ -27,19 +31,39 @@ def check_name(unloaded: Unloaded, document: PromptDocument) -> Finding | None:
         return _bare_name(unloaded, document)
     reference, outcome = found
     name, following = reference.name, document.text[reference.end : reference.end + 1]
-    # A plugin's subagents have a colon, and `@agent-os/x.md` is a path.
-    if (
-        ":" in name
-        or following in ("/", "-")
-        or prose.has_known_extension(name)
-        or name in _STAND_INS
-    ):
+    # `@agent-os/x.md` is a path.
+    if following in ("/", "-") or prose.has_known_extension(name) or name in _STAND_INS:
         return None
-    like = nearest(name, document.project.agents)
+    agents, plugin = _agents_for(document), name.rpartition(":")[0].partition(":")[0]
+    if name in agents:
+        return None
+    like = next((each for each in agents if each.endswith(f":{name}")), None)
+    # What else there is depends on the project, or on a plugin that is not installed here.
+    is_known = (
+        any(each.startswith(f"{plugin}:") for each in agents)
+        if plugin
+        else document.has_start_folder
+    )
+    if not (like or is_known):
+        return None
+    if like:
+        reason = f"a plugin's subagent needs its long name. Write {code(f'@{spell_agent(like)}')}."
+    else:
+        like = nearest(name, agents)
+        reason = explain(outcome, document.project) + did_you_mean(like)
     fix = named.renaming(document, reference, spell_agent(like), like) if like else None
-    reason = explain(outcome, document.project) + did_you_mean(like)
     span = reference.start, reference.end
     return Finding(RULE, *span, reason, ready(fix), effect=Effect.NOT_LOADED)
+
+
+def _agents_for(document: PromptDocument) -> Collection[str]:
+    """A plugin's files can count on its own subagents, whether or not it is installed here."""
+    project, root = document.project, document.kind.plugin
+    if not root:
+        return project.agents
+    from atref.claude.plugins import read_plugin
+
+    return find_agents(project.disk, [read_plugin(project.disk, root).source])
 
 
 def _bare_name(unloaded: Unloaded, document: PromptDocument) -> Finding | None:

@@ -21,7 +21,8 @@ RULE = Rule(
 
 
 def check_name(unloaded: Unloaded, document: PromptDocument) -> Finding | None:
-    if not (found := named.unknown(unloaded, document, Form.RESOURCE)):
+    found = named.unknown(unloaded, document, Form.RESOURCE)
+    if not found or not document.has_start_folder:
         return None
     reference, outcome = found
     server, _, uri = reference.name.partition(":")

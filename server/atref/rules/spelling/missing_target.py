@@ -1,15 +1,22 @@
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from atref.files.paths import ancestors, fold, slashed
+from atref.claude.file_kinds import Role
+from atref.files.paths import ancestors, extension, fold, slashed
 from atref.model.documents import TextDocument
 from atref.model.explain import explain
+from atref.model.installation import installation_of
 from atref.model.outcome import Loaded, Reason, Skipped
 from atref.rules import path_fixes
 from atref.rules.catalog import Rule
 from atref.rules.finding import FileFinder, Finding, Fix, nearest, no_search
+from atref.rules.intent import Intent, Match
 from atref.rules.miss import Cause, Miss
+from atref.rules.subjects import Unloaded
+from atref.syntax.intended_paths import IntendedPath
 from atref.syntax.quoting import code, counted
+from atref.syntax.reference import Form
+from atref.syntax.regex import lazy
 
 RULE = Rule(
     "missing-target",
@@ -19,22 +26,77 @@ RULE = Rule(
     " even in a skill. The fixes try the other base folders, `${CLAUDE_SKILL_DIR}`, case,"
     " extension, Unicode form and files that have moved. Commands and skills often name files"
     " that exist only later, so there it is one info for each missing folder, unless a near"
-    " match exists.",
+    " match exists or the file is the plugin's own. A rename that git knows of is a safe fix.",
     {".claude/CLAUDE.md": "@docs/api.md\n", "docs/api.md": "Some text.\n"},
     rank=1,
     reasons=(Reason.MISSING,),
 )
 
 _MAX_GUESSES = 3
+# Names that mean the user's project, even where a skill or plugin has such a file of its own.
+_ANY_PROJECTS = lazy(
+    r"(?i)(?:\./)?(?:readme|claude|agents|contributing|changelog|license|package|pyproject)\b[^/]*"
+)
+_PLUGIN_PART = lazy(
+    r"(?:\./)?(?:skills|agents|commands|references?|templates|workflows|prompts|resources|shared)/"
+)
+# `.claude/kit/a.md`, and not `.claude/settings.json`
+_DEEP_IN_CLAUDE_FOLDER = lazy(r"(?:\./)?\.claude/(.+/.+)")
 
 
 def check_miss(miss: Miss) -> Finding | None:
     if miss.cause is Cause.ELSEWHERE:
-        return miss.respelt(RULE, f"{_nothing_there(miss)} {_difference(miss)}")
+        near = miss.respelt(RULE, f"{_nothing_there(miss)} {_difference(miss)}")
+        return near._replace(fixes=lambda find: _rename_first(miss, near.fixes(find)))
     if miss.cause is not Cause.ABSENT:
         return None
-    finding = miss.finding(RULE, _nothing_there(miss), lambda find: _guesses(miss, find))
+    reason = _nothing_there(miss)
+    if miss.intended.path.startswith("~/"):
+        from atref.model.installation_hint import hint_for_path
+
+        reason = f"{reason} {hint_for_path(miss.document, miss.tried) or ''}".rstrip()
+    finding = miss.finding(RULE, reason, lambda find: _rename_first(miss, _guesses(miss, find)))
     return finding._replace(tried=miss.tried)
+
+
+def check_unanchored(unloaded: Unloaded) -> Finding | None:
+    """A user's or a plugin's command or skill is used in every project, far from its own files."""
+    document, reference = unloaded.document, unloaded.links[0].reference
+    own = next(filter(document.project.disk.is_file, _own_files(document, reference.name)), None)
+    if not own or own == document.path or reference.form is not Form.PATH:
+        return None
+    # The user's current project has such a file too.
+    if not document.kind.plugin and unloaded.links[0].target not in (None, own):
+        return None
+    intended = IntendedPath(reference.start, reference.end, reference.name, reference.fragment, ())
+    miss = Miss(document, Intent(intended, Match.NEAR, (own,)), Cause.ELSEWHERE)
+    return miss.respelt(
+        RULE, "a mention is relative to the folder where Claude Code is started, not to this file."
+    )
+
+
+def _own_files(document: TextDocument, name: str) -> Iterator[str]:
+    project, kind = document.project, document.kind
+    if _ANY_PROJECTS.fullmatch(name) or not extension(name):
+        return
+    if kind.role is Role.SKILL or "/" in name:
+        yield project.locate(name, os.path.dirname(document.path))
+    if kind.plugin and _PLUGIN_PART.match(name):
+        yield project.locate(name, kind.plugin)
+    if not kind.plugin and (deep := _DEEP_IN_CLAUDE_FOLDER.fullmatch(name)):
+        yield project.locate(deep[1], project.user.config_folder)
+
+
+def _rename_first(miss: Miss, others: Iterable[Fix]) -> Iterator[Fix]:
+    """A rename that git knows of has one meaning, and makes a guess of all else."""
+    from atref.history.renames import renamed_to
+
+    new = renamed_to(miss.document.project.disk, miss.tried)
+    sure = list(path_fixes.rewrite(miss.document, miss.intended, new, is_sure=True)) if new else []
+    yield from sure
+    for fix in others:
+        if not any(fix.edits == each.edits for each in sure):
+            yield fix._replace(is_safe=fix.is_safe and not sure)
 
 
 def _nothing_there(miss: Miss) -> str:
@@ -77,7 +139,11 @@ def merge_yet_to_come(document: TextDocument, findings: list[Finding]) -> Iterat
     """In a command or skill, targets with no near match get one info for each missing folder."""
     by_folder: dict[str, list[Finding]] = {}
     for finding in findings:
-        above = ancestors(finding.tried) if finding.tried and not finding.target else ()
+        written = document.text[finding.start : finding.end].lstrip('@"')
+        # Nothing makes a plugin's or an installed kit's own files later.
+        is_shipped = document.kind.plugin and written.startswith(path_fixes.OWN_FOLDERS)
+        is_shipped = is_shipped or installation_of(document.project).installed(finding.tried or "")
+        above = ancestors(finding.tried) if finding.tried and not is_shipped else ()
         if missing := [up for up in above if not document.project.disk.exists(up)]:
             by_folder.setdefault(missing[-1], []).append(finding)
         else:

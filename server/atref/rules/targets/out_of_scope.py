@@ -17,7 +17,7 @@ RULE = Rule(
     " `additionalDirectories`.",
     {"CLAUDE.md": "@../shared/style.md\n", "../shared/style.md": "Some text.\n"},
     rank=10,
-    reasons=(Reason.UNAPPROVED, Reason.OUTSIDE_NESTED),
+    reasons=(Reason.UNAPPROVED, Reason.DECLINED, Reason.OUTSIDE_NESTED),
 )
 
 

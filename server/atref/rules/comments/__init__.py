@@ -1,0 +1,1 @@
+"""Rules on `atref-ignore` comments."""

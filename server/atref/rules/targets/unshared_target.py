@@ -1,0 +1,63 @@
+from collections.abc import Iterator
+
+from atref.claude.memory_files import Origin
+from atref.files.ignore_files import is_git_ignored
+from atref.files.paths import fold, slashed
+from atref.model.memory import MemoryFile
+from atref.rules.catalog import Rule
+from atref.rules.finding import Finding, Fix, ready
+from atref.rules.subjects import Use
+from atref.syntax.edits import Edit
+from atref.syntax.quoting import code
+
+RULE = Rule(
+    "unshared-target",
+    "info",
+    "A shared file refers to one that others will not have.",
+    "An import that git ignores loads here and not in a fresh clone. Commit the target, or import"
+    " it from `CLAUDE.local.md`. A name that differs from the file's in case loads on macOS and"
+    " Windows, and not on Linux.",
+    {
+        "CLAUDE.md": "@notes.md\n",
+        ".gitignore": "notes.md\n",
+        "notes.md": "Some text.\n",
+        ".git/HEAD": "ref: refs/heads/main\n",
+    },
+    rank=20,
+)
+
+
+def check_import(use: Use, file: MemoryFile) -> Iterator[Finding]:
+    project = use.document.project
+    is_shared = file.root.origin is Origin.PROJECT and project.git_root
+    if (
+        is_shared
+        and is_git_ignored(project.disk, use.real)
+        and not is_git_ignored(project.disk, file.real)
+    ):
+        message = f"Git ignores {code(project.shorten(use.real))}, so it will not load for others."
+        yield Finding(RULE, *use.span, message)
+
+
+def check_loaded(use: Use) -> Iterator[Finding]:
+    document, reference = use.document, use.reference
+    stored = document.project.disk.spelling(use.loaded.path)
+    if stored == use.loaded.path:
+        return
+    from unicodedata import normalize
+
+    from atref.rules.path_fixes import is_shared
+
+    # Git on a Mac stores names composed, whatever the disk has.
+    on_disk, parts = normalize("NFC", slashed(stored)).split("/"), reference.name.split("/")
+    for back in range(1, min(len(parts), len(on_disk)) + 1):
+        if fold(parts[-back]) == fold(on_disk[-back]):
+            parts[-back] = on_disk[-back]
+    name = "/".join(parts)
+    if name != reference.name and is_shared(document):
+        new = "@" + document.spell(name + reference.fragment)
+        message = (
+            f"The name on disk differs, so this loads here and not on Linux. Write {code(new)}."
+        )
+        fix = Fix(f"Write {code(new)}", (Edit(*use.span, new),), is_safe=True)
+        yield Finding(RULE, *use.span, message, ready(fix))
