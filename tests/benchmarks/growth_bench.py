@@ -7,7 +7,7 @@ import tracemalloc
 
 from atref.cli.main import main
 from benchmarks import trees
-from benchmarks.measure import milliseconds
+from benchmarks.measure import Row, best_of, milliseconds
 from workspaces import write
 
 _numbers = itertools.count()
@@ -28,12 +28,29 @@ def _deep_lists(count):
     return {"CLAUDE.md": lines * count, "a.md": "Text.\n"}
 
 
+def _typos(count):
+    paths = [f"docs/guide-{number * 7919:08}-notes.md" for number in range(count)]
+    text = "".join(f"@{path.replace('guide', 'giude')}\n" for path in paths)
+    return dict.fromkeys(paths, "Text.\n") | {"CLAUDE.md": text}
+
+
+def _to_fix(count):
+    rule = '---\npaths: ["pkg%d/**"]\n---\nA rule.\n'
+    files = {f".claude/rules/{number}.md": rule % number for number in range(count // 2)}
+    for number in range(count):
+        files |= {f"pkg{number}/CLAUDE.md": '@"notes.md"\n', f"pkg{number}/notes.md": "Text.\n"}
+    return files
+
+
 def _repeated(name, piece):
     return lambda size: {name: "@a.md " + piece * (size // len(piece)), "a.md": "Text.\n"}
 
 
-# The description, the files for a size, and the larger of the two sizes.
+# The description, the files for a size, the larger of the two sizes, and any flags.
+# Only the text format looks for near matches.
 INPUTS = [
+    ("4,000 typos beside as many like names", _typos, 4000, "--format", "text"),
+    ("`--fix` on 400 files, with 200 rules", _to_fix, 400, "--fix"),
     ("20,000 lines with 2,000 imports", _imports, 2000),
     ("2,000 broken imports", lambda n: {"CLAUDE.md": _imports(n)["CLAUDE.md"]}, 2000),
     ("100 files that each import all", _dense_graph, 10_000),
@@ -55,8 +72,9 @@ INPUTS = [
 def growth_table(scratch):
     lines = ["| input | time | against a tenth | peak memory | against a tenth |"]
     lines.append("| --- " * 5 + "|")
-    for description, files, size in INPUTS:
-        time, memory = zip(*(_cost(scratch, files(n)) for n in (size // 10, size)), strict=True)
+    for description, files, size, *flags in INPUTS:
+        costs = (_cost(scratch, files(n), flags) for n in (size // 10, size))
+        time, memory = zip(*costs, strict=True)
         lines.append(
             f"| {description} | {time[1]:,.0f} ms | {time[1] / time[0]:.1f}× "
             f"| {memory[1] / 2**20:,.0f} MiB | {memory[1] / memory[0]:.1f}× |"
@@ -64,19 +82,27 @@ def growth_table(scratch):
     return "\n".join(lines)
 
 
-def _cost(scratch, files):
+def near_match_rows(scratch):
+    """Against the same check in a format that shows no fixes."""
+    folder = scratch / f"growth-{next(_numbers)}"
+    write(folder, _typos(4000))
+    times = (best_of(3, _check, folder, flags) for flags in (["--format", "text"], []))
+    return [Row("4,000 typos with near matches, against none", *times, target=3)]
+
+
+def _cost(scratch, files, flags):
     """Each run has a folder of its own, so that no cache helps."""
     folders = [scratch / f"growth-{next(_numbers)}" for _ in range(4)]
     for folder in folders:
         write(folder, files)
-    time = min(milliseconds(_check, folder) for folder in folders[1:])
+    time = min(milliseconds(_check, folder, flags) for folder in folders[1:])
     tracemalloc.start()
-    _check(folders[0])
+    _check(folders[0], flags)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return time, peak
 
 
-def _check(folder):
-    with contextlib.redirect_stdout(io.StringIO()):
-        assert main(["check", "--format", "json", str(folder)]) in (0, 1)
+def _check(folder, flags):
+    with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
+        assert main(["check", "--format", "json", *flags, str(folder)]) in (0, 1)

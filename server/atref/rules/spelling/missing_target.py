@@ -77,7 +77,7 @@ def check_unanchored(unloaded: Unloaded) -> Finding | None:
 
 def _own_files(document: TextDocument, name: str) -> Iterator[str]:
     project, kind = document.project, document.kind
-    if _ANY_PROJECTS.fullmatch(name) or not extension(name):
+    if _ANY_PROJECTS.fullmatch(name) or not extension(name) or name.startswith(("~/", "$")):
         return
     if kind.role is Role.SKILL or "/" in name:
         yield project.locate(name, os.path.dirname(document.path))
