@@ -22,7 +22,7 @@ BY_SOURCE = {
     r"\bSIG[A-Z]+\b": SIGNALS,
 }
 """By what a test's own text holds."""
-BY_CASE_KEY = {"symlinks": LINKS, "git": GIT}
+BY_CASE_KEY = {"symlinks": LINKS}
 """By what a conformance case asks for."""
 BY_NAME = {
     "test_a_file_cannot_steer_the_terminal": NAMES,
