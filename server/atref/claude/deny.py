@@ -3,8 +3,9 @@
 import os
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
-from functools import lru_cache
 
+from atref.claude.path_patterns import gitignore_patterns
+from atref.claude.path_patterns import without_final_stars as without_final_stars
 from atref.claude.settings import Level, Setting, Settings
 from atref.claude.user import User
 from atref.files.ignore import Patterns
@@ -63,16 +64,6 @@ def _as_gitignore(pattern: str) -> tuple[str, str]:
     anchor = next(prefix for prefix in ("//", "~/", "/", "") if pattern.startswith(prefix))
     line = "/" + pattern[len(anchor) :] if anchor else pattern.removeprefix("./")
     return anchor, without_final_stars(line) or "**"
-
-
-def without_final_stars(pattern: str) -> str:
-    """Claude Code drops a final `/**`, so `x/**` is not anchored as it is in git."""
-    return pattern.removesuffix("/**")
-
-
-@lru_cache(maxsize=1024)
-def gitignore_patterns(lines: tuple[str, ...]) -> Patterns:
-    return Patterns(lines, ignore_case=True)
 
 
 def _below(path: str, folder: str) -> str:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from enum import Enum
 from typing import NamedTuple
 
-from atref.claude.deny import gitignore_patterns, without_final_stars
 from atref.claude.names import AGENTS_MD, CLAUDE_FOLDER, CLAUDE_MD, LOCAL_MD
+from atref.claude.path_patterns import gitignore_patterns, without_final_stars
 from atref.files.disk import Disk
 from atref.files.paths import is_within, relative
 from atref.syntax import front_matter, globs
@@ -90,9 +90,19 @@ def markdown_files(disk: Disk, folder: str) -> Iterator[str]:
 def path_patterns(text: str) -> tuple[str, ...]:
     """The `paths` of a rule's front matter. None at all means that the rule always loads."""
     value = front_matter.fields(text, "paths").get("paths")
-    items = [item for item in (value if isinstance(value, list) else [value]) if type(item) is str]
-    found = tuple(glob for item in items for glob in globs.split_list(item))
+    found = tuple(glob for item in _strings(value) for glob in globs.split_list(item))
     return () if set(map(without_final_stars, found)) <= {"**", ""} else found
+
+
+def _strings(value: object) -> Iterator[str]:
+    """Lists may be nested, and through YAML's aliases hold themselves."""
+    pending, seen = [value], set[int]()
+    while pending:
+        if isinstance(item := pending.pop(), str):
+            yield item
+        elif isinstance(item, list) and id(item) not in seen:
+            seen.add(id(item))
+            pending += reversed(item)
 
 
 def matching_pattern(patterns: tuple[str, ...], owner: str, path: str) -> str | None:

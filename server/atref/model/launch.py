@@ -58,9 +58,15 @@ def _keep_managed(memory: Memory, setting: Setting | None) -> None:
 def _add_auto_memory(memory: Memory) -> None:
     project, disk = memory.project, memory.project.disk
     folder = None if project.memory_switch else auto_memory_folder(project)
-    if not folder or not disk.is_file(path := os.path.join(folder, AUTO_MEMORY_MD)):
+    if not folder:
         return
-    real, root = disk.real(path), Candidate(path, Origin.AUTO, project.start)
-    if real not in memory.files and not content_refusal(disk, path):
-        parsed = AutoMemory(disk.text(path) or "", has_bom=False)
-        memory.files[real] = MemoryFile(path, real, parsed, root)
+    path = os.path.join(folder, AUTO_MEMORY_MD)
+    if not disk.is_file(path):
+        # Claude Code then makes up an index of the notes.
+        notes = sorted(name for name in disk.names(folder) if name.endswith(".md"))
+        text = "\n".join(f"- [{name.removesuffix('.md')}]({name})" for name in notes)
+    else:
+        text = "" if content_refusal(disk, path) else disk.text(path) or ""
+    if text and (real := disk.real(path)) not in memory.files:
+        root = Candidate(path, Origin.AUTO, project.start)
+        memory.files[real] = MemoryFile(path, real, AutoMemory(text, has_bom=False), root)

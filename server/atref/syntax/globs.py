@@ -1,19 +1,21 @@
 """Glob lists as Claude Code's settings and front matter write them."""
 
 from fnmatch import fnmatchcase
+from re import Pattern
 
 from atref.syntax.regex import lazy
 
 _GROUP = lazy(r"\{([^{}]*,[^{}]*)\}")  # The innermost `{a,b}`.
+_ANY_GROUP = lazy(r"\{([^{}]+)\}")
 MAX_ALTERNATIVES = 1000
 
 
-def expand_braces(pattern: str) -> list[str]:
+def expand_braces(pattern: str, groups: Pattern[str] = _GROUP) -> list[str]:
     done: list[str] = []
     pending = [pattern]
     while pending and len(done) + len(pending) <= MAX_ALTERNATIVES:
         text = pending.pop()
-        if group := _GROUP.search(text):
+        if group := groups.search(text):
             head, tail = text[: group.start()], text[group.end() :]
             pending += [head + choice.strip() + tail for choice in reversed(group[1].split(","))]
         else:
@@ -22,7 +24,7 @@ def expand_braces(pattern: str) -> list[str]:
 
 
 def split_list(text: str) -> list[str]:
-    """`a/**, b/*.{c,d}` as three patterns."""
+    """`a/**, b/*.{c,d}` as three patterns. Here even `{a}` is expanded."""
     items, start, depth = [], 0, 0
     for at, character in enumerate(text):
         depth += {"{": 1, "}": -1}.get(character, 0)
@@ -30,7 +32,7 @@ def split_list(text: str) -> list[str]:
             items.append(text[start:at])
             start = at + 1
     items.append(text[start:])
-    return [glob for item in items for glob in expand_braces(item.strip()) if glob]
+    return [glob for item in items for glob in expand_braces(item.strip(), _ANY_GROUP) if glob]
 
 
 def matches(pattern: str, path: str) -> bool:

@@ -1,27 +1,142 @@
+import os
 from collections.abc import Iterator
 
-from atref.model.documents import Document
+from atref.claude import facts, names
+from atref.claude.file_kinds import Role
+from atref.claude.folders import Verdict
+from atref.claude.memory_files import project_candidates
+from atref.files.disk import MAX_READ
+from atref.files.paths import is_within
+from atref.model.documents import ConfigDocument, Document, MemoryDocument
+from atref.model.outcome import Reason, absence
 from atref.model.snapshot import Snapshot
-from atref.rules import whole_files
-from atref.rules.catalog import Rule
-from atref.rules.finding import Finding
+from atref.rules.catalog import RULES, Rule
+from atref.rules.finding import Effect, Finding
+from atref.rules.folder_entries import entries
+from atref.rules.references import refused
+from atref.rules.text_links import text_link
+from atref.syntax.lines import line_around
+from atref.syntax.quoting import code
+from atref.syntax.regex import lazy
 
 RULE = Rule(
     "unread-file",
     "warning",
     "The file's name, place or encoding keeps Claude Code from reading it.",
-    "Names are exact, `CLAUDE.local.md` does not go inside `.claude`, rules end in `.md`, and"
-    " text must be UTF-8. An AGENTS.md that Claude Code passes over is not reported, as other"
-    " tools read it.",
+    "Names are exact, `CLAUDE.local.md` does not go inside `.claude`, rules end in `.md`, a link"
+    " must lead somewhere, and text must be UTF-8. A skill is `skills/NAME/SKILL.md`, and a"
+    " subagent needs a `name` and a `description`. Memory never loads from a folder in"
+    " `additionalDirectories`. An AGENTS.md is reported when only a personal file, or one above the"
+    " repository, switches it off; beside the team's CLAUDE.md it is taken to be for other tools.",
     {".claude/CLAUDE.local.md": "Some text.\n"},
     rank=18,
+    reasons=(Reason.DISPLACED,),
 )
+
+_UTF16_MARKS = ("\udcff\udcfe", "\udcfe\udcff")
+_NOT_UTF8 = lazy("[\udc80-\udcff]")
+_ON_PURPOSE = (Reason.EXCLUDED, Reason.MEMORY_OFF, Reason.MANAGED_ONLY)
 
 
 def check_usable(_snapshot: Snapshot, document: Document) -> Finding | None:
-    return whole_files.unusable(document)
+    disk, span = document.project.disk, line_around(document.text, 0)
+    if document.kind.role is Role.DEAD_LINK:
+        return _dead_link(document)
+    if isinstance(document, MemoryDocument) and not document.is_read:
+        return _unread_memory(document)
+    head = disk.saved_text(document.path, 256) or ""
+    if head.startswith(_UTF16_MARKS) or head.count("\0") > len(head) / 8:
+        is_config = document.kind.is_config or document.kind.role is Role.OPTIONS
+        effect = "none of it applies" if is_config else "Claude gets nonsense and no `@` works"
+        message = f"This file is UTF-16 or binary, so {effect}. Save it as UTF-8."
+        return Finding(RULES["invalid-config"] if is_config else RULE, *span, message)
+    if disk.entry(document.path).size > MAX_READ:
+        message = f"atref checks files of up to {MAX_READ >> 20} MiB."
+        return Finding(
+            RULES["too-large"],
+            *span,
+            message,
+            severity_override="warning",
+            effect=Effect.NOT_CHECKED,
+        )
+    return text_link(document)
 
 
 def check_file(_snapshot: Snapshot, document: Document) -> Iterator[Finding]:
-    if finding := whole_files.wrong_encoding(document):
-        yield finding
+    yield from _wrong_encoding(document)
+    if isinstance(document, ConfigDocument):
+        yield from _memory_of_settings_folders(document)
+    elif document.kind.role in (Role.STRAY_SKILL, Role.SUBAGENT):
+        from atref.rules.unread_templates import advice_for
+
+        if advice := advice_for(document):
+            yield _unread(document, advice)
+
+
+def _unread(document: Document, advice: str) -> Finding:
+    message = f"Claude Code does not read this file. {advice}"
+    return Finding(RULE, *line_around(document.text, 0), message)
+
+
+def _dead_link(document: Document) -> Finding:
+    project = document.project
+    target = project.disk.real(document.path)
+    if (why := absence(project.disk, target)).reason.is_unknown:
+        return refused(document, 0, 0, why)
+    cause = f"nothing is at {code(project.shorten(target))}"
+    if os.path.basename(target) in project.disk.names(os.path.dirname(target)):
+        cause = "it leads round in a circle"
+    return Finding(RULE, 0, 0, f"Claude Code reads nothing through this link: {cause}.")
+
+
+def _unread_memory(document: MemoryDocument) -> Finding | None:
+    refusal = document.memory.refused.get(document.path)
+    if refusal and refusal.reason is not Reason.EMPTY:
+        finding = refused(document, *line_around(document.text, 0), refusal)
+        is_meant = refusal.reason in _ON_PURPOSE
+        return finding._replace(severity_override="info") if is_meant else finding
+    advice = _right_place(document) if document.kind.role is Role.STRAY_MEMORY else None
+    return _unread(document, advice) if advice else None
+
+
+def _right_place(document: MemoryDocument) -> str | None:
+    project, owner = document.project, document.kind.owner
+    folder, name = os.path.split(document.path)
+    claude_folder = (
+        os.path.join(owner, names.CLAUDE_FOLDER) if owner else project.user.config_folder
+    )
+    if is_within(folder, os.path.join(claude_folder, "rules")):
+        return "A rule's name must end in `.md`."
+    # Further down, a `claude.md` is as likely a page about Claude.
+    if owner and not is_within(project.start, owner) and folder != claude_folder:
+        return None
+    if "local" not in name.lower():
+        return f"Its name must be exactly {code(names.CLAUDE_MD)}."
+    return "It must be `CLAUDE.local.md`, in a project's folder and not inside `.claude`."
+
+
+def _wrong_encoding(document: Document) -> Iterator[Finding]:
+    saved = document.project.disk.saved_text(document.path) or ""
+    if not saved.isascii() and _NOT_UTF8.search(saved):
+        garbled = _NOT_UTF8.search(document.text)
+        message = (
+            "This file is not UTF-8 (it may be Shift_JIS or Latin-1), so all but its ASCII is"
+            " garbled, paths too. Save it as UTF-8."
+        )
+        yield Finding(RULE, *line_around(document.text, garbled.start() if garbled else 0), message)
+
+
+def _memory_of_settings_folders(document: ConfigDocument) -> Iterator[Finding]:
+    project, disk = document.project, document.project.disk
+    if document.kind.role is not Role.SETTINGS or not project.reads_added_memory:
+        return
+    for _, entry in entries(document, Verdict.ADDED):
+        if entry.path in project.flag_folders or is_within(project.start, disk.real(entry.path)):
+            continue
+        paths = (each.path for each in project_candidates(disk, entry.path))
+        if path := next(filter(disk.is_file, paths), None):
+            reason = (
+                f"{code(project.shorten(path))} is in a folder that the settings add."
+                f" `{facts.ADDED_MEMORY_SWITCH}` works only for a folder passed with `--add-dir`."
+            )
+            yield Finding(RULE, entry.node.start, entry.node.end, reason, effect=Effect.NOT_LOADED)

@@ -1,4 +1,12 @@
+from collections.abc import Iterator
+
+from atref.claude.folders import Verdict
+from atref.files.paths import is_within
+from atref.model.documents import ConfigDocument
+from atref.model.snapshot import Snapshot
 from atref.rules.catalog import Rule
+from atref.rules.finding import Finding
+from atref.rules.folder_entries import entries
 
 RULE = Rule(
     "broad-directory",
@@ -8,3 +16,13 @@ RULE = Rule(
     {".mulmoterminal.json": '{"addDirs": [".."]}\n'},
     rank=27,
 )
+
+
+def check_config(_snapshot: Snapshot, document: ConfigDocument) -> Iterator[Finding]:
+    project = document.project
+    for _, entry in entries(document, Verdict.ADDED):
+        # A folder in the user's settings is a parent of some projects only.
+        counts = document.kind.owner or is_within(project.user.home, project.disk.real(entry.path))
+        if counts and (breadth := project.breadth(entry.path)):
+            message = f"This opens {breadth} to Claude's tools. Name the folders that are needed."
+            yield Finding(RULE, entry.node.start, entry.node.end, message)

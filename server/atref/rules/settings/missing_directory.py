@@ -1,4 +1,17 @@
+import os
+from collections.abc import Iterator
+
+from atref.claude.folders import FolderEntry, FolderList, Verdict
+from atref.files.paths import is_within, relative, slashed
+from atref.model.documents import ConfigDocument
+from atref.model.snapshot import Snapshot
 from atref.rules.catalog import Rule
+from atref.rules.finding import Effect, FileFinder, Finding, Fix, nearest
+from atref.rules.folder_entries import entries, removal
+from atref.syntax import json_edits
+from atref.syntax.edits import Edit
+from atref.syntax.quoting import code
+from atref.syntax.regex import lazy
 
 RULE = Rule(
     "missing-directory",
@@ -9,3 +22,76 @@ RULE = Rule(
     {".mulmoterminal.json": '{"addDirs": ["../shared"]}\n'},
     rank=25,
 )
+
+_HOME = lazy(r"(?:~|\$HOME|\$\{HOME\})(?=/|$)")
+
+
+def check_config(_snapshot: Snapshot, document: ConfigDocument) -> Iterator[Finding]:
+    for folders, entry in entries(document, Verdict.MISSING):
+        yield _missing(document, folders, entry)
+
+
+def _missing(document: ConfigDocument, folders: FolderList, entry: FolderEntry) -> Finding:
+    span = entry.node.start, entry.node.end
+
+    def fixes(_: FileFinder) -> Iterator[Fix]:
+        for written in _replacements(document, folders, entry):
+            new = json_edits.quote(written)
+            yield Fix(f"Write {code(new)}", (Edit(*span, new),))
+        yield from removal(document, folders, entry, is_safe=False)
+
+    reason = _why_missing(document, folders, entry)
+    return Finding(RULE, *span, reason, fixes, effect=Effect.NOT_ADDED)
+
+
+def _why_missing(document: ConfigDocument, folders: FolderList, entry: FolderEntry) -> str:
+    project, written = document.project, entry.node.text.strip()
+    shown = code(slashed(entry.path))
+    if project.disk.exists(entry.path):
+        return f"{shown} is not a folder."
+    message = f"no folder is at {shown}."
+    if written.startswith("~") and folders.is_mulmoterminal:
+        return f"{message} MulmoTerminal does not expand `~`."
+    if "$" in written or "*" in written:
+        return f"{message} Variables and globs are not expanded."
+    if _from_main_checkout(document, folders, entry):
+        return f"{message} The entry breaks only in this worktree; it works in the main checkout."
+    worktrees = os.path.join(project.user.mulmoterminal_folder, "worktrees")
+    if written.startswith("..") and is_within(project.start, project.disk.real(worktrees)):
+        return f"{message} This is a worktree, where a committed `../` path points elsewhere."
+    return message
+
+
+def _from_main_checkout(
+    document: ConfigDocument, folders: FolderList, entry: FolderEntry
+) -> str | None:
+    project = document.project
+    if not project.git_root or not project.main_checkout:
+        return None
+    twin = os.path.join(project.main_checkout, relative(project.start, project.git_root))
+    path = folders.locate(entry.node.text, twin, project.user.home)
+    return path if project.disk.is_folder(path) else None
+
+
+def _replacements(document: ConfigDocument, folders: FolderList, entry: FolderEntry) -> list[str]:
+    project, written = document.project, entry.node.text.strip()
+    disk, home = project.disk, project.user.home
+    plain = written.strip("\"'").replace("\\ ", " ").replace("\\", "/")
+    plain = _HOME.sub(lambda _: slashed(home) if folders.is_mulmoterminal else "~", plain, count=1)
+    parent, name = os.path.split(folders.locate(plain, project.start, home))
+    siblings = [each for each in disk.names(parent) if disk.is_folder(os.path.join(parent, each))]
+    like = nearest(name, siblings)
+    head = plain.rstrip("/").rpartition("/")
+    guesses = [
+        plain,
+        slashed(_from_main_checkout(document, folders, entry) or plain),
+        head[0] if disk.is_file(entry.path) or name.strip("*") == "" else plain,
+        head[0] + head[1] + like if like else plain,
+        plain.removeprefix("../"),
+    ]
+    located = {guess: folders.locate(guess, project.start, home) for guess in guesses}
+    return [
+        guess
+        for guess, path in located.items()
+        if disk.is_folder(path) and path != project.start and not project.breadth(path)
+    ]

@@ -1,4 +1,12 @@
+from collections.abc import Iterator
+
+from atref.claude import facts
+from atref.claude.folders import Verdict
+from atref.model.documents import ConfigDocument
+from atref.model.snapshot import Snapshot
 from atref.rules.catalog import Rule
+from atref.rules.finding import Effect, Finding
+from atref.rules.folder_entries import entries
 
 RULE = Rule(
     "too-many-directories",
@@ -11,3 +19,9 @@ RULE = Rule(
     },
     rank=26,
 )
+
+
+def check_config(_snapshot: Snapshot, document: ConfigDocument) -> Iterator[Finding]:
+    reason = f"MulmoTerminal keeps the first {facts.MAX_MULMOTERMINAL_FOLDERS} folders."
+    for _, entry in entries(document, Verdict.SURPLUS):
+        yield Finding(RULE, entry.node.start, entry.node.end, reason, effect=Effect.NOT_ADDED)
