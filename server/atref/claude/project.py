@@ -184,6 +184,8 @@ class Project:
 
     @cached_property
     def sources(self) -> list[Source]:
+        if self.is_on(facts.SAFE_MODE_SWITCH):
+            return []
         return [source for find in FINDERS for source in find(self)]
 
     @cached_property

@@ -110,11 +110,6 @@ class Memory:
         is_nested = self.launch is not None and not root.is_agents_md
         return import_refusal(self.project, path, root.origin, is_nested)
 
-    def along_with(self, path: str) -> list[MemoryFile]:
-        from atref.model.arrivals import arrivals
-
-        return [each.file for each in arrivals(self, [path])]
-
 
 class Pass(Memory):
     """One of Claude Code's later walks. It reads loaded files again, and counts their hops anew."""
@@ -128,9 +123,3 @@ class Pass(Memory):
 
     def find(self, real: str) -> MemoryFile | None:
         return self.files.get(real)
-
-
-def launch_memory(project: Project) -> Memory:
-    from atref.model import launch
-
-    return launch.launch_memory(project)

@@ -1,10 +1,9 @@
 import os
 from collections.abc import Iterator
 
-from atref.claude import excludes
+from atref.claude import excludes, names
 from atref.claude.file_kinds import Role
-from atref.claude.project import Project
-from atref.files.paths import extension
+from atref.files.paths import extension, slashed
 from atref.model.documents import ConfigDocument
 from atref.model.snapshot import Snapshot
 from atref.rules.catalog import Rule
@@ -35,11 +34,11 @@ def check_config(_snapshot: Snapshot, document: ConfigDocument) -> Iterator[Find
     if document.kind.role is not Role.SETTINGS:
         return
     for node in document.file.root.strings(excludes.KEY):
-        if finding := _finding(document.project, node):
+        if finding := _finding(document, node):
             yield finding
 
 
-def _finding(project: Project, node: Node) -> Finding | None:
+def _finding(document: ConfigDocument, node: Node) -> Finding | None:
     from atref.syntax import extended_globs
 
     glob, span = node.text.replace("\\", "/"), (node.start, node.end)
@@ -57,7 +56,7 @@ def _finding(project: Project, node: Node) -> Finding | None:
         return Finding(RULE, *span, message)
     causes = []
     for mend in (_anchor, _open_folder, _escape_routes):
-        if glob and (mended := mend(project, glob)):
+        if glob and (mended := mend(document, glob)):
             causes.append(mended[0])
             glob = mended[1]
     if not causes:
@@ -68,24 +67,31 @@ def _finding(project: Project, node: Node) -> Finding | None:
     return Finding(RULE, *span, message, ready(Fix(f"Write {code(new)}", (Edit(*span, new),))))
 
 
-def _anchor(_project: Project, glob: str) -> tuple[str, str] | None:
+def _anchor(document: ConfigDocument, glob: str) -> tuple[str, str] | None:
     if _FROM_THE_TOP.match(glob):
         return None
     prefix = _PREFIX.match(glob)
     rest = glob[prefix.end() if prefix else 0 :].removeprefix("**/")
     if prefix and glob[0] in "~$":
+        # This machine's home folder does not belong in a shared file.
+        is_own = not document.kind.owner or document.path.endswith(names.LOCAL_SETTINGS)
+        if is_own and prefix[0] in ("~/", "$HOME/", "${HOME}/"):
+            return "the home folder is not expanded", slashed(document.project.locate("~")) + glob[
+                prefix.end() - 1 :
+            ]
         return "neither `~` nor a variable is expanded", f"**/{rest}"
     return "entries are matched against absolute paths", f"**/{rest}"
 
 
-def _open_folder(project: Project, glob: str) -> tuple[str, str] | None:
+def _open_folder(document: ConfigDocument, glob: str) -> tuple[str, str] | None:
+    project = document.project
     path = project.locate(glob.removeprefix("**/"))
     if glob.endswith("/") or (not extension(path) and project.disk.is_folder(path)):
         return "entries are matched against files, not folders", f"{glob.rstrip('/')}/**"
     return None
 
 
-def _escape_routes(_project: Project, glob: str) -> tuple[str, str] | None:
+def _escape_routes(_document: ConfigDocument, glob: str) -> tuple[str, str] | None:
     # An entry that is a file's whole path always matches that file.
     if not _ROUTE.search(glob) or (os.path.isabs(glob) and "*" not in glob):
         return None
