@@ -70,6 +70,36 @@ def memory_rows(root, size):
     return [Row(f"server memory, {size}, against bare pygls", atref, peer, 2.5, unit="MiB")]
 
 
+def long_life_rows(scratch, early=5_000, late=50_000):
+    """Now and then the typist completes, hovers, and looks at a file of another project."""
+    root, measured = scratch / "project", []
+    trees.write_small_project(root)
+    with _indexed(root) as editor:
+        for count in range(1, late + 1):
+            editor.show(root / "CLAUDE.md", f"{BROKEN}Edit {count}\n")
+            if count % 50 == 0:
+                editor.complete(root / "CLAUDE.md", f"{BROKEN}@{count}‸")
+                editor.hover(root / "CLAUDE.md", f"@no-such‸-file.md\n{count}")
+                editor.findings(root / "CLAUDE.md")
+            if count % (early // 10) == 0:
+                write(other := scratch / f"other-{count}", {"CLAUDE.md": BROKEN})
+                _diagnose(editor, other, BROKEN)
+                editor.hide(other / "CLAUDE.md")
+            if count in (early, late):
+                process = _settle(editor)
+                memory = process.memory_info().rss / 2**20
+                measured.append((memory, process.num_threads(), _descriptors(process)))
+    kinds = ("memory", 1.05, "MiB"), ("threads", 1.1, ""), ("descriptors", 1.1, "")
+    return [
+        Row(f"{name} after {late:,} edits, against {early:,}", after, before, target, unit)
+        for (name, target, unit), before, after in zip(kinds, *measured, strict=True)
+    ]
+
+
+def _descriptors(process):
+    return process.num_handles() if psutil.WINDOWS else process.num_fds()
+
+
 def responsiveness_notes(root, paths, switched=10_000):
     """Figures that have no peer."""
     memory = root / "CLAUDE.md"

@@ -8,12 +8,6 @@ from editors.vscode import VSCode, install_extension
 from workspaces import write
 
 
-def pytest_itemcollected(item):
-    # VS Code in a browser now and then ignores an action. The summary counts each second try.
-    if "vscode" in item.fixturenames:
-        item.add_marker(pytest.mark.flaky(reruns=1))
-
-
 @pytest.fixture
 def cleanup():
     with ExitStack() as stack:

@@ -11,10 +11,8 @@ from editors.support import (
     until_equal,
     until_shown,
 )
-from editors.vscode import STATUS, TREE_ROWS
+from editors.vscode import EXPLORER_ROWS, HOVER, START_FOLDER, STATUS, TREE_ROWS
 from workspaces import write
-
-EXPLORER_ROWS = ".explorer-folders-view .monaco-list-row"
 
 
 def until_first(code, labels):
@@ -27,7 +25,7 @@ def test_complete_hover_and_fix_after_japanese_and_an_emoji(vscode, project):
     code.type(f"{WIDE_TEXT}@{FUZZY_QUERY}")
     until_first(code, RANKED)
     code.press("Enter")
-    until_shown(lambda: code.saved(project / "CLAUDE.md"), f"{WIDE_TEXT}@docs/api-guide.md")
+    until_shown(code.buffer, f"{WIDE_TEXT}@docs/api-guide.md")
 
     code.press("ArrowLeft")
     code.hover("Every endpoint returns JSON.")
@@ -36,12 +34,12 @@ def test_complete_hover_and_fix_after_japanese_and_an_emoji(vscode, project):
     code.call("keyboard", "insertText", ' と @"Design Docs/checkout.md" ')
     until_equal(code.squiggles, 1)
     code.press("ArrowLeft", "ArrowLeft", "ArrowLeft")
-    code.hover("quoted-path")
-    code.press("Escape", "ControlOrMeta+.")
-    until_shown(lambda: code.text(".action-widget .focused"), r"Design\ Docs")
-    code.press("Enter")
+    until_shown(lambda: code.hover("quoted-path"), "Start folder")
+    assert code.text(HOVER).count("Not loaded") == 1
+    code.press("Escape")
+    code.quick_fix(r"Design\ Docs")
     fixed = rf"{WIDE_TEXT}@docs/api-guide.md と @Design\ Docs/checkout.md "
-    until_shown(lambda: code.saved(project / "CLAUDE.md"), fixed)
+    until_shown(code.buffer, fixed)
     until_equal(code.squiggles, 0)
 
 
@@ -59,7 +57,7 @@ def test_the_list_comes_back_after_a_typo_and_lets_a_whole_path_end_the_line(vsc
     code.type("src/cart.py")
     until_first(code, ["src/cart.py"])
     code.press("Enter")
-    until_shown(lambda: code.saved(project / "CLAUDE.md"), "@src/cart.py\n")
+    until_shown(code.buffer, "@src/cart.py\n")
 
 
 def test_completion_past_a_space_inside_a_path_and_in_a_config(vscode, project):
@@ -69,13 +67,13 @@ def test_completion_past_a_space_inside_a_path_and_in_a_config(vscode, project):
     code.type(r"@Design\ Docs/che")
     until_first(code, ["Design Docs/checkout.md"])
     code.press("Enter")
-    until_shown(lambda: code.saved(project / "CLAUDE.md"), r"@Design\ Docs/checkout.md")
+    until_shown(code.buffer, r"@Design\ Docs/checkout.md")
 
     code.press("ArrowUp", "Home", *["ArrowRight"] * len("@docs/a"))
     code.type("pi-")
     until_first(code, ["docs/api-guide.md"])
     code.press("Enter")
-    until_shown(lambda: code.saved(project / "CLAUDE.md"), "@docs/api-guide.md\n")
+    until_shown(code.buffer, "@docs/api-guide.md\n")
 
     code.open(".mulmoterminal.json")
     code.go_to_end()
@@ -83,7 +81,7 @@ def test_completion_past_a_space_inside_a_path_and_in_a_config(vscode, project):
     code.type("../bil")
     until(code.suggestions, lambda shown: shown and "billing" in shown[0])
     code.press("Enter")
-    until_shown(lambda: code.saved(project / ".mulmoterminal.json"), '["../billing')
+    until_shown(code.buffer, '["../billing')
 
 
 def test_accepting_a_folder_opens_it(vscode, project):
@@ -94,15 +92,6 @@ def test_accepting_a_folder_opens_it(vscode, project):
     until(code.suggestions, lambda shown: shown and shown[0].endswith("src/"))
     code.press("Enter")
     until(code.suggestions, lambda shown: len(shown) == 1 and shown[0].endswith("cart.py"))
-
-
-def test_fix_all_on_save(vscode, project):
-    write(project, {"CLAUDE.md": '@"Design Docs/checkout.md"\n'})
-    on_save = {"editor.codeActionsOnSave": {"source.fixAll.atref": "explicit"}}
-    code = vscode("CLAUDE.md", settings=on_save)
-    until_equal(code.squiggles, 1)
-    code.go_to_end()
-    until_shown(lambda: code.saved(project / "CLAUDE.md"), r"@Design\ Docs/checkout.md")
 
 
 def test_every_kind_of_buffer_is_served(vscode, project):
@@ -151,27 +140,6 @@ def test_a_projects_mcp_server_starts_only_once_approved(vscode, project):
     code.hover("Stub resource: page://onboarding")
 
 
-def test_rename_on_a_reference_moves_the_file(vscode, project):
-    code = vscode("CLAUDE.md")
-    code.go_to_end()
-    code.press("ArrowUp", "ArrowRight", "ArrowRight", "F2")
-    code.call(".rename-box input >> visible=true", "fill", "docs/design.md")
-    code.press("Enter")
-    until((project / "docs/design.md").exists)
-    until_shown(lambda: code.saved(project / "CLAUDE.md"), "\n@docs/design.md\n")
-
-
-def test_renaming_a_file_rewrites_its_references(vscode, project):
-    code = vscode("CLAUDE.md")
-    code.click(f'{EXPLORER_ROWS}[aria-label="docs"]')
-    code.choose_from_menu(EXPLORER_ROWS, "architecture.md", "Rename...")
-    code.call(f"{EXPLORER_ROWS} input", "fill", "big picture.md")
-    code.press("Enter")
-    code.answer("OK")
-    until((project / "docs/big picture.md").exists)
-    until_shown(lambda: code.saved(project / "CLAUDE.md"), "@docs/big\\ picture.md\n")
-
-
 def test_the_tree_and_the_total_follow_the_files(vscode, project):
     write(project, {"docs/architecture.md": "# Architecture\n\n@gone.md\n"})
     code = vscode("CLAUDE.md")
@@ -190,10 +158,22 @@ def test_the_tree_and_the_total_follow_the_files(vscode, project):
     assert after.split()[0] != before.split()[0]
 
 
-def test_the_code_lens_opens_the_tree(vscode):
+def test_the_code_lens_opens_the_tree_which_follows_the_editor(vscode, project):
+    deep = "docs/a-folder-with-a-long-name/and-another-below-it/conventions-of-the-team.md"
+    rule = '---\npaths: ["src/**"]\n---\nPrices are in cents, never in floats.\n'
+    write(project, {"CLAUDE.md": f"@{deep}\n", deep: "x" * 8000, ".claude/rules/money.md": rule})
     code = vscode("CLAUDE.md")
     code.click(".codelens-decoration a", "tokens")
-    until_shown(lambda: code.text(TREE_ROWS), "docs/architecture.md")
+    rows = until_shown(lambda: code.text(TREE_ROWS), "Waiting")
+    assert "~2,021 · CLAUDE.md" in rows
+    assert "~2,000 · …/conventions" in rows
+
+    code.open("src/cart.py")
+    until_shown(lambda: code.text(TREE_ROWS), "~10 tokens · With src/cart.py")
+    assert code.status() == "~2,021 tokens +10"
+    code.click(TREE_ROWS, "money.md")
+    until_shown(code.tab, "money.md")
+    assert "matches src/**" in code.text(TREE_ROWS)
 
 
 def test_each_workspace_folder_has_its_own_context_and_settings(vscode, project):
@@ -225,3 +205,29 @@ def test_copy_as_reference(vscode):
 
     code.choose_from_menu(EXPLORER_ROWS, "CLAUDE.md", "Copy as @ Reference")
     until_equal(code.clipboard, "@CLAUDE.md")
+
+
+def test_copy_and_the_prompt_share_the_start_folder_that_is_shown(vscode, project, draft):
+    workspace = project.parent / "both.code-workspace"
+    folders = {"folders": [{"path": "project"}, {"path": "other"}]}
+    write(project.parent, {workspace.name: folders, "other/src/cart.py": "THE_OTHER_CART = []\n"})
+    code = vscode(draft, workspace)
+    until_shown(lambda: code.text(START_FOLDER), "from project")
+    code.open("other/src/cart.py")
+    until_shown(code.buffer, "THE_OTHER_CART")
+    code.run("Copy as @ Reference")
+    told = until_shown(code.notifications, "@../other/src/cart.py, for Claude Code in project.")
+    assert "outside the start folder" in told
+
+    code.answer("Choose Start Folder")
+    code.click(".quick-input-list .monaco-list-row", "other")
+    until_equal(code.clipboard, "@src/cart.py")
+    until_shown(lambda: code.text(START_FOLDER), "from other")
+    [first] = servers_under(code.pid)
+    code.run("atref: Restart Server")
+    until(lambda: servers_under(code.pid), lambda now: now and first not in now)
+    code.click(".tab", draft.name)
+    code.go_to_end()
+    code.call("keyboard", "insertText", f"{code.clipboard()} ")
+    code.press("ArrowLeft", "ArrowLeft")
+    code.hover("THE_OTHER_CART")

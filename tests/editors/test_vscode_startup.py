@@ -133,7 +133,7 @@ def test_restricted_mode_works_without_mcp_until_trust_is_granted(vscode, home, 
     until_equal(code.squiggles, 1)
     code.go_to_end()
     code.press("ArrowLeft")
-    assert "Stub resource" not in code.hover("MCP")
+    assert "Stub resource" not in code.hover("Restricted Mode")
     [server] = servers_under(code.pid)
     assert server.children() == []
 

@@ -13,7 +13,6 @@ from editors.support import (
     PATIENCE,
     REPOSITORY,
     end_tree,
-    insist,
     insist_shown,
     program,
     until,
@@ -25,6 +24,7 @@ from workspaces import write
 VSIX = REPOSITORY / "dist/atref.vsix"
 SETTINGS = {
     "chat.disableAIFeatures": True,
+    "editor.cursorBlinking": "solid",
     "editor.minimap.enabled": False,
     "extensions.ignoreRecommendations": True,
     "files.autoSave": "off",
@@ -35,6 +35,7 @@ SETTINGS = {
     "telemetry.telemetryLevel": "off",
     "workbench.enableExperiments": False,
     "workbench.colorTheme": "Default Dark Modern",
+    "workbench.reduceMotion": "on",
     "workbench.secondarySideBar.defaultVisibility": "hidden",
     "workbench.startupEditor": "none",
 }
@@ -42,6 +43,8 @@ LINES = ".editor-instance .view-line"
 SQUIGGLES = ".editor-instance :is(.squiggly-error, .squiggly-warning)"
 HOVER = ".monaco-hover:not(.hidden)"
 STATUS = '[id="atref.atref.tokens"]'
+START_FOLDER = '[id="atref.atref.startFolder"]'
+EXPLORER_ROWS = ".explorer-folders-view .monaco-list-row"
 TREE_ROWS = '[aria-label="Claude context"] .monaco-list-row'
 _SUGGESTIONS = ".suggest-widget.visible:not(.message) .monaco-list-row"
 _STARTED_MARKS = {"code/didLoadExtensions", "code/didCreateWorkbenchContributions/3"}
@@ -196,11 +199,31 @@ class VSCode:
         keys = "Escape", "ControlOrMeta+K", "ControlOrMeta+I"
         return insist_shown(lambda: self.press(*keys), lambda: self.text(HOVER), expected)
 
-    def saved(self, file):
-        before = file.stat().st_mtime_ns
-        # VS Code can drop a save without a word.
-        insist(lambda: self.press("ControlOrMeta+S"), lambda: file.stat().st_mtime_ns != before)
-        return file.read_text(encoding="utf-8")
+    def buffer(self):
+        """The text on the screen, without inlay hints."""
+        script = f"""[...document.querySelectorAll({json.dumps(LINES)})]
+            .sort((a, b) => a.offsetTop - b.offsetTop)
+            .map((line) => [...line.querySelectorAll("span > span:not([class*=dyn-rule])")])
+            .map((spans) => spans.map((each) => each.textContent).join(""))"""
+        return "\n".join(self.call("page", "evaluate", script)).replace("\xa0", " ")
+
+    def quick_fix(self, title):
+        self.press("ControlOrMeta+.")
+        until_shown(lambda: self.text(".action-widget .focused"), title)
+        self.press("Enter")
+
+    def unsaved(self):
+        return sorted(self.texts(".tab.dirty .label-name"))
+
+    def rename_in_explorer(self, old, new):
+        self.choose_from_menu(EXPLORER_ROWS, old, "Rename...")
+        self.call(f"{EXPLORER_ROWS} input", "fill", new)
+        self.press("Enter")
+
+    def rename_at_cursor(self, new, key="Enter"):
+        self.press("F2")
+        self.call(".rename-box input >> visible=true", "fill", new)
+        self.press(key)
 
     def clipboard(self):
         return self.call("page", "evaluate", "navigator.clipboard.readText()")

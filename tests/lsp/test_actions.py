@@ -25,6 +25,12 @@ def test_fixes_all_that_is_safe(project, editor):
     (action,) = editor.actions(path, {"start": start, "end": start}, only=["source.fixAll"])
     editor.apply(action["edit"])
     assert editor.texts[path] == '@a.md\n@b\\ c.md\n@".env"\n'
+    command = {key: action["command"][key] for key in ("command", "arguments")}
+    editor.request("workspace/executeCommand", **command)
+    assert editor.told() == [
+        "atref made 2 fixes in `CLAUDE.md`, adding ~10 tokens:"
+        ' `@"a.md"` → `@a.md`, `@b c.md` → `@b\\ c.md`.'
+    ]
 
 
 @pytest.mark.parametrize(

@@ -48,3 +48,27 @@ def test_the_tree_and_a_reference_to_copy(project, editor):
     assert editor.request("atref/reference", uri=uri, lines=[2, 5]) == {"text": '@"a b.md#L2-5"'}
     assert editor.request("atref/isBuffer", uri=uri) is True
     assert editor.request("atref/isBuffer", uri=(project / "x.md").as_uri()) is False
+
+
+def test_the_tree_shows_what_loads_for_any_file(project, editor):
+    rules = {f".claude/rules/{n}.md": f"---\npaths: ['{n}/**']\n---\n{'x' * 40}" for n in "ab"}
+    write(project, rules | {"a/CLAUDE.md": "@more.md", "a/more.md": "x" * 400, "a/x.ts": ""})
+
+    def groups(name):
+        tree = editor.request("atref/context", uri=(project / name).as_uri())
+        rows = {g["label"]: {n["label"]: n["total"] for n in g["children"]} for g in tree["nodes"]}
+        return rows, tree["addedTokens"]
+
+    waiting = {"Waiting for a matching file": {".claude/rules/b.md": 10}}
+    with_it = {"With a/x.ts": {"a/CLAUDE.md": 102, ".claude/rules/a.md": 10}}
+    assert groups("a/x.ts") == ({"At launch": {}} | with_it | waiting, 112)
+    assert list(groups(".claude/rules/a.md")[0]) == ["At launch", *waiting]
+
+
+def test_a_plain_path_leads_to_its_file_and_follows_it(project, editor):
+    touch(project, "src/cart.ts")
+    where = editor.show(project / "CLAUDE.md", "Totals are in `src/‸cart.ts`, see src/cart.ts.")
+    found = editor.request("textDocument/definition", **where)
+    assert path_of(found["uri"]) == project / "src/cart.ts"
+    editor.move(project / "src", project / "lib")
+    assert editor.texts[project / "CLAUDE.md"] == "Totals are in `lib/cart.ts`, see lib/cart.ts."

@@ -2,7 +2,9 @@
 import * as vscode from "vscode";
 
 import type { ContextNode } from "./protocol";
+import { about, tokenCount } from "./wording";
 
+const MAX_PATH = 24;
 const ICONS = {
   group: undefined,
   loaded: new vscode.ThemeIcon("check", new vscode.ThemeColor("testing.iconPassed")),
@@ -26,21 +28,35 @@ export class ContextTree implements vscode.TreeDataProvider<ContextNode> {
 
   getTreeItem(node: ContextNode): vscode.TreeItem {
     const { Expanded, None } = vscode.TreeItemCollapsibleState;
-    const item = new vscode.TreeItem(node.label, node.children.length ? Expanded : None);
-    const cost = node.tokens === null ? "" : tokenCount(node.tokens);
-    item.description = [cost, node.description].filter(Boolean).join(" · ");
-    item.tooltip = `${node.label}\n${item.description}`;
+    const item = new vscode.TreeItem(labelOf(node), node.children.length ? Expanded : None);
+    const { tokens, total } = node;
+    const own = tokens !== null && tokens !== total ? `${about(tokens)} itself` : "";
+    const cost = total === null ? "" : tokenCount(total);
+    item.description = [own, node.description].filter(Boolean).join(" · ");
+    item.tooltip = [node.label, cost, item.description].filter(Boolean).join("\n");
     item.iconPath = ICONS[node.state];
     if (node.uri) {
       const selection =
         node.line === null ? undefined : new vscode.Range(node.line, 0, node.line, 0);
       const target = [vscode.Uri.parse(node.uri), { selection }];
-      item.command = { command: "vscode.open", title: "Open", arguments: target };
+      item.command = { command: "atref.openFromTree", title: "Open", arguments: target };
     }
     return item;
   }
 }
 
-export function tokenCount(tokens: number): string {
-  return `~${tokens.toLocaleString("en")} ${tokens === 1 ? "token" : "tokens"}`;
+/** The cost comes first, as VS Code cuts a row at its end. */
+function labelOf({ label, state, total }: ContextNode): string {
+  const name = state === "group" || state === "skipped" ? label : shortened(label);
+  if (total === null) {
+    return name;
+  }
+  return `${state === "group" ? tokenCount(total) : about(total)} · ${name}`;
+}
+
+/** Without as many of its first folders as it takes to keep the file's name in sight. */
+function shortened(path: string): string {
+  const parts = path.split(/(?<=\/)/);
+  const first = parts.findIndex((_, index) => parts.slice(index).join("").length <= MAX_PATH);
+  return first === 0 || parts.length === 1 ? path : `…/${parts.slice(first).join("")}`;
 }

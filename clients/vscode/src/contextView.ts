@@ -3,9 +3,11 @@ import path from "node:path";
 
 import * as vscode from "vscode";
 
-import { ContextTree, tokenCount } from "./contextTree";
+import { ContextTree } from "./contextTree";
 import { type Context, contextRequest } from "./protocol";
+import { DRAFTS } from "./relevance";
 import type { Server } from "./server";
+import { tokenCount } from "./wording";
 
 const VIEW = "atref.context";
 
@@ -16,8 +18,9 @@ export class ContextView implements vscode.Disposable {
     "tokens",
     vscode.StatusBarAlignment.Right,
   );
-  /** The file whose start folder is shown. */
+  /** The file whose start folder is shown, with what loads for it. */
   private subject?: vscode.Uri;
+  private openedFromTree?: string;
   private latestRequest = 0;
 
   constructor(
@@ -28,17 +31,28 @@ export class ContextView implements vscode.Disposable {
     this.status.command = "atref.showContext";
   }
 
-  /** A file from outside the workspace, opened from the tree perhaps, keeps the view as it is. */
+  /** A file from outside the workspace keeps the view as it is, unless it is a Ctrl+G prompt. */
   follow(editor: vscode.TextEditor | undefined): void {
     const uri = editor?.document.uri;
     const { workspace } = vscode;
     if (
+      editor &&
       uri?.scheme === "file" &&
-      (!workspace.workspaceFolders || workspace.getWorkspaceFolder(uri))
+      uri.toString() !== this.openedFromTree &&
+      (!workspace.workspaceFolders ||
+        workspace.getWorkspaceFolder(uri) ||
+        vscode.languages.match({ pattern: DRAFTS }, editor.document))
     ) {
+      this.openedFromTree = undefined;
       this.subject = uri;
       void this.refresh();
     }
+  }
+
+  /** The view stays with its file, so that the row does not vanish under the pointer. */
+  async open(uri: vscode.Uri, options: vscode.TextDocumentShowOptions): Promise<void> {
+    this.openedFromTree = uri.toString();
+    await vscode.commands.executeCommand("vscode.open", uri, options);
   }
 
   async reveal(uri?: string): Promise<void> {
@@ -77,8 +91,10 @@ export class ContextView implements vscode.Disposable {
     }
     const total = tokenCount(context.tokens);
     const skipped = context.skipped ? `, ${String(context.skipped)} skipped` : "";
-    this.status.text = `$(mention) ${total}${skipped}`;
-    this.status.tooltip = `Claude Code loads ${total} when it starts in ${context.startDir}`;
+    const added = context.addedTokens ? ` +${context.addedTokens.toLocaleString("en")}` : "";
+    const more = added && `, and ${tokenCount(context.addedTokens)} more with this file`;
+    this.status.text = `$(mention) ${total}${added}${skipped}`;
+    this.status.tooltip = `Claude Code loads ${total} when it starts in ${context.startDir}${more}`;
     this.status.show();
   }
 }

@@ -1,12 +1,17 @@
 // "Copy as @ Reference", for a file, a folder or the selected lines.
+import path from "node:path";
+
 import * as vscode from "vscode";
 
 import { type ReferenceParams, referenceRequest } from "./protocol";
 import type { Server } from "./server";
+import type { StartFolderItem } from "./startFolder";
+import { withoutLinks } from "./wording";
 
 /** The editor's menu passes its file. The Explorer's passes the clicked and the selected ones. */
 export async function copyReference(
   server: Server,
+  startFolder: StartFolderItem,
   clicked?: vscode.Uri,
   selected?: unknown,
 ): Promise<void> {
@@ -17,13 +22,34 @@ export async function copyReference(
     void vscode.window.showInformationMessage("Open a saved file to copy a reference to it.");
     return;
   }
+  await copy(server, startFolder, targets);
+}
+
+async function copy(
+  server: Server,
+  startFolder: StartFolderItem,
+  targets: ReferenceParams[],
+): Promise<void> {
   const client = await server.ready();
-  if (client) {
-    const answers = await Promise.all(
-      targets.map((target) => client.sendRequest(referenceRequest, target)),
-    );
-    await vscode.env.clipboard.writeText(answers.map(({ text }) => text).join(" "));
-    vscode.window.setStatusBarMessage("Copied the @ reference", 3000);
+  const start = client && (await startFolder.refresh());
+  if (!client || !start) {
+    return;
+  }
+  const answers = await Promise.all(
+    targets.map((target) => client.sendRequest(referenceRequest, target)),
+  );
+  await vscode.env.clipboard.writeText(answers.map(({ text }) => text).join(" "));
+  const from = `for Claude Code in ${path.basename(start.startDir)}`;
+  const failing = answers.find(({ problem }) => problem);
+  if (!failing?.problem) {
+    vscode.window.setStatusBarMessage(`Copied the @ reference, ${from}`, 5000);
+    return;
+  }
+  const hasChoice = !start.isFromClaudeCode && (vscode.workspace.workspaceFolders?.length ?? 0) > 1;
+  const message = withoutLinks(`Copied ${failing.text}, ${from}. ${failing.problem}`);
+  const buttons = hasChoice ? ["Choose Start Folder"] : [];
+  if ((await vscode.window.showWarningMessage(message, ...buttons)) && (await startFolder.choose())) {
+    await copy(server, startFolder, targets);
   }
 }
 

@@ -4,7 +4,9 @@ import { ContextView } from "./contextView";
 import { copyReference } from "./copyReference";
 import { isWorthStarting } from "./relevance";
 import { reopenSuggestions } from "./reopenSuggestions";
+import { SAVE_COMMAND, saveFixed } from "./saving";
 import { Server } from "./server";
+import { StartFolderItem } from "./startFolder";
 
 let active: Server | undefined;
 
@@ -12,6 +14,10 @@ export function activate(extension: ExtensionContext): void {
   const log = window.createOutputChannel("atref", { log: true });
   const server = (active = new Server(extension, log));
   const view = new ContextView(server, log);
+  const startFolder = new StartFolderItem(server);
+  const logFailure = (error: unknown) => {
+    log.warn(String(error));
+  };
 
   const startIfWorthIt = () => {
     if (!server.isWanted && isWorthStarting()) {
@@ -27,26 +33,33 @@ export function activate(extension: ExtensionContext): void {
   extension.subscriptions.push(
     log,
     view,
+    startFolder,
     commands.registerCommand("atref.restart", () => server.restart()),
     commands.registerCommand("atref.showLog", () => {
       log.show();
     }),
     commands.registerCommand("atref.showContext", (uri?: string) => view.reveal(uri)),
     commands.registerCommand("atref.copyReference", (clicked?: Uri, selected?: unknown) =>
-      copyReference(server, clicked, selected),
+      copyReference(server, startFolder, clicked, selected),
     ),
+    commands.registerCommand("atref.chooseStartFolder", () => startFolder.choose()),
+    commands.registerCommand("atref.openFromTree", view.open.bind(view)),
+    commands.registerCommand(SAVE_COMMAND, saveFixed),
     server.onDidChange(() => {
       void commands.executeCommand("setContext", "atref.running", server.client !== undefined);
       void view.refresh();
-      server.joinVisibleBuffers();
+      startFolder.refresh().catch(logFailure);
+      void server.joinBuffers();
     }),
     window.onDidChangeActiveTextEditor((editor) => {
       view.follow(editor);
     }),
     window.onDidChangeVisibleTextEditors(() => {
-      server.joinVisibleBuffers();
+      void server.joinBuffers();
     }),
+    workspace.onDidRenameFiles((event) => server.saving.renamed(event).catch(logFailure)),
     workspace.onDidChangeTextDocument((event) => {
+      server.saving.saveIfDue(event.document).catch(logFailure);
       if (server.client) {
         reopenSuggestions(server.client, event).catch((error: unknown) => {
           log.debug(String(error));

@@ -14,8 +14,11 @@ export class OtherBuffers {
 
   constructor(private readonly client: lsp.LanguageClient) {}
 
-  async joinVisible(): Promise<void> {
-    for (const { document } of vscode.window.visibleTextEditors) {
+  /** An unsaved file in a background tab too: an edit measured on the disk would not fit it. */
+  async join(): Promise<void> {
+    const visible = vscode.window.visibleTextEditors.map(({ document }) => document);
+    const unsaved = vscode.workspace.textDocuments.filter(({ isDirty }) => isDirty);
+    for (const document of new Set([...visible, ...unsaved])) {
       const uri = this.client.code2ProtocolConverter.asUri(document.uri);
       const isCandidate = () =>
         !this.joined.has(uri) && !vscode.languages.match(SELECTOR, document);

@@ -7,6 +7,8 @@ export interface ContextNode {
   description: string;
   state: "group" | "loaded" | "waiting" | "skipped";
   tokens: number | null;
+  /** With all below it. */
+  total: number | null;
   /** For a skipped node, the file that holds the reference. */
   uri: string | null;
   /** 0-based. */
@@ -16,7 +18,10 @@ export interface ContextNode {
 
 export interface Context {
   startDir: string;
+  /** At launch. */
   tokens: number;
+  /** What the file that was asked about adds to that. */
+  addedTokens: number;
   skipped: number;
   nodes: ContextNode[];
 }
@@ -27,9 +32,32 @@ export interface ReferenceParams {
   lines?: [number, number];
 }
 
+export interface Reference {
+  text: string;
+  /** The warning that it will get in a prompt. */
+  problem?: string;
+}
+
+export interface StartFolder {
+  /** The workspace folder in use. */
+  uri: string;
+  startDir: string;
+  /** A Ctrl+G prompt is open, and the Claude Code that opened it decides. */
+  isFromClaudeCode: boolean;
+  /** Why `startDir` in the settings does not apply. */
+  refusal: string | null;
+}
+
+/** The server's commands that a link in a hover may run. */
+export const LINKED_COMMANDS = ["atref.approveServer", "atref.signIn", "atref.reconnectServer"];
+
 export const contextRequest = new RequestType<{ uri?: string }, Context, void>("atref/context");
 export const contextChanged = new NotificationType<unknown>("atref/contextChanged");
 export const isBufferRequest = new RequestType<{ uri: string }, boolean, void>("atref/isBuffer");
-export const referenceRequest = new RequestType<ReferenceParams, { text: string }, void>(
+export const referenceRequest = new RequestType<ReferenceParams, Reference, void>(
   "atref/reference",
+);
+export const serverChanged = new NotificationType<{ name: string }>("atref/serverChanged");
+export const startFolderRequest = new RequestType<{ uri?: string }, StartFolder, void>(
+  "atref/startFolder",
 );

@@ -15,9 +15,11 @@ const PROJECT_MARKERS = [
   ".mulmoterminal.local.json",
   ".atref.toml",
 ];
+/** The prompts that Ctrl+G opens. */
+export const DRAFTS = "**/claude-prompt-*.md";
 const CLAUDE_FILES = byPattern(
   "**/{CLAUDE,CLAUDE.local,AGENTS,SKILL,Claude,claude}.md",
-  "**/claude-prompt-*.md",
+  DRAFTS,
   "**/*.{prompt,prompt.md}",
   "**/.claude/{commands,agents,rules}/**/*.md",
   "**/.claude/settings*.json",

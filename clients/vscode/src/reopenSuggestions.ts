@@ -32,3 +32,19 @@ export async function reopenSuggestions(
     await vscode.commands.executeCommand("editor.action.triggerSuggest", { auto: true });
   }
 }
+
+/** The list showed how an MCP server was doing, and now there is more to show. */
+export async function reopenForServer(name: string): Promise<void> {
+  const editor = vscode.window.activeTextEditor;
+  if (!editor || !vscode.languages.match(SELECTOR, editor.document)) {
+    return;
+  }
+  const { document, selection, viewColumn } = editor;
+  const before = document.lineAt(selection.active).text.slice(0, selection.active.character);
+  const word = before.split(/\s/).at(-1) ?? "";
+  if (["@", '@"', "＠"].some((sign) => word.includes(`${sign}${name}:`))) {
+    await vscode.window.showTextDocument(document, viewColumn);
+    await vscode.commands.executeCommand("hideSuggestWidget");
+    await vscode.commands.executeCommand("editor.action.triggerSuggest");
+  }
+}

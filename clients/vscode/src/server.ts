@@ -2,21 +2,26 @@
 import * as vscode from "vscode";
 import {
   DidChangeConfigurationNotification,
-  LanguageClient,
-  RevealOutputChannelOn,
+  type LanguageClient,
   State,
 } from "vscode-languageclient/node";
 
+import { createClient } from "./client";
 import { findServer, offerInstall } from "./findServer";
 import { OtherBuffers } from "./otherBuffers";
-import { type Program, SettingError, spawnOptions } from "./programs";
-import { contextChanged } from "./protocol";
-import { SELECTOR } from "./relevance";
+import { type Program, SettingError } from "./programs";
+import { contextChanged, serverChanged } from "./protocol";
+import { reopenForServer } from "./reopenSuggestions";
+import { Saving } from "./saving";
+
+const START_FOLDER_KEY = "startFolder";
 
 export class Server {
   private readonly changed = new vscode.EventEmitter<void>();
   /** Fires when the server starts or stops, and when what Claude Code loads has changed. */
   readonly onDidChange = this.changed.event;
+
+  readonly saving = new Saving();
 
   private current?: LanguageClient;
   private otherBuffers?: OtherBuffers;
@@ -26,11 +31,16 @@ export class Server {
 
   constructor(
     private readonly extension: vscode.ExtensionContext,
-    private readonly log: vscode.LogOutputChannel,
+    readonly log: vscode.LogOutputChannel,
   ) {}
 
   get client(): LanguageClient | undefined {
     return this.current?.isRunning() ? this.current : undefined;
+  }
+
+  /** The workspace folder that was last in use, which outlives the process. */
+  get startFolder(): string | undefined {
+    return this.extension.workspaceState.get(START_FOLDER_KEY);
   }
 
   /** Whether a start was tried, however it went. */
@@ -68,8 +78,14 @@ export class Server {
     void this.client?.sendNotification(DidChangeConfigurationNotification.type, { settings: null });
   }
 
-  joinVisibleBuffers(): void {
-    this.otherBuffers?.joinVisible().catch((error: unknown) => {
+  async rememberStartFolder(uri: string): Promise<void> {
+    if (uri !== this.startFolder) {
+      await this.extension.workspaceState.update(START_FOLDER_KEY, uri);
+    }
+  }
+
+  async joinBuffers(): Promise<void> {
+    await this.otherBuffers?.join().catch((error: unknown) => {
       this.log.warn(String(error));
     });
   }
@@ -81,19 +97,10 @@ export class Server {
     return this.turn;
   }
 
-  private async start({ command, args }: Program): Promise<void> {
-    this.log.info(`Starting ${command}`);
-    const client = new LanguageClient(
-      "atref",
-      "atref",
-      { command, args: [...args, "server"], options: spawnOptions() },
-      {
-        documentSelector: SELECTOR,
-        outputChannel: this.log,
-        revealOutputChannelOn: RevealOutputChannelOn.Never,
-        initializationOptions: () => ({ mcp: vscode.workspace.isTrusted }),
-      },
-    );
+  private async start(program: Program): Promise<void> {
+    this.log.info(`Starting ${program.command}`);
+    const client = createClient(program, this);
+    client.onNotification(serverChanged, ({ name }) => reopenForServer(name));
     client.onNotification(contextChanged, () => {
       this.changed.fire();
     });

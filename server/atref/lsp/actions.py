@@ -22,6 +22,7 @@ from atref.syntax.quoting import code, counted
 _QUICK_FIX = types.CodeActionKind.QuickFix.value
 _FIX_ALL = f"{types.CodeActionKind.SourceFixAll.value}.atref"
 _MAX_FINDINGS = 20
+_MAX_REPORTED = 4
 _APPLY_COMMAND = "atref.applyFix"
 _REPORT_COMMAND = "atref.reportFixes"
 
@@ -114,7 +115,17 @@ def _fix_all(server: Server, opened: Opened) -> Iterator[types.CodeAction]:
 
 def _report(document: Document, fixed: Fixed) -> str:
     name, tokens = code(document.project.shorten(document.path)), counted(fixed.tokens, "token")
-    return f"atref made {counted(fixed.fixes, 'fix')} in {name}, adding ~{tokens}."
+    told = [
+        f"spaces around {code(new.strip())}"
+        if old.strip() == new.strip()
+        else f"{code(old)} → {code(new.strip())}"
+        for old, new in fixed.changes[:_MAX_REPORTED]
+    ]
+    if (rest := len(fixed.changes) - len(told)) > 0:
+        told.append(f"and {rest:,} more")
+    return (
+        f"atref made {counted(fixed.fixes, 'fix')} in {name}, adding ~{tokens}: {', '.join(told)}."
+    )
 
 
 def _approval(opened: Opened, offset: int) -> Iterator[types.CodeAction]:

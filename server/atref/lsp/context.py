@@ -6,7 +6,8 @@ import attrs
 from lsprotocol import types
 
 from atref.claude.project import Project
-from atref.features.context_tree import Node, context_tree, skipped_nodes
+from atref.features.context_node import Node, skipped_nodes
+from atref.features.context_tree import context_tree
 from atref.features.hints import launch_total, token_hints
 from atref.files.paths import is_within
 from atref.lsp.server import Server
@@ -50,10 +51,16 @@ def register(server: Server) -> None:
         document = snapshot.document(path) if path else None
         project = document.project if document else _project(snapshot, path)
         prompt = document if isinstance(document, PromptDocument) else None
-        tree = context_tree(snapshot, context_of(snapshot, project, prompt))
+        reads = [path] if path and not prompt and snapshot.disk.is_file(path) else []
+        found = context_of(snapshot, project, prompt, reads)
+        # That one of Claude Code's own files brings nothing along is no news.
+        tree = context_tree(
+            snapshot, found._replace(reads=()) if document and not found.arrivals else found
+        )
         return {
             "startDir": project.start,
             "tokens": tree[0].tokens,
+            "addedTokens": sum(group.tokens or 0 for group in tree[1:]),
             "skipped": len(skipped_nodes(tree)),
             "nodes": [_as_json(server, node) for node in tree],
         }
@@ -76,6 +83,7 @@ def _as_json(server: Server, node: Node) -> dict[str, Any]:
         "description": visible(node.description),
         "state": node.state,
         "tokens": node.tokens,
+        "total": node.total,
         "uri": node.path and server.addresses.uri(node.path),
         "line": node.line,
         "children": [_as_json(server, child) for child in node.children],

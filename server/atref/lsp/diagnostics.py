@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from pygls.exceptions import JsonRpcException
 
-from atref.features.path_suggestions import search_roots
+from atref.features.path_suggestions import prepare_search
 from atref.lsp.checking import GuardedSnapshot, in_slices
 from atref.lsp.log import guard, log
 from atref.lsp.publisher import Publisher
@@ -21,10 +21,10 @@ _SURVEY_DELAY_SECONDS = 0.3
 
 
 class Diagnostics:
-    def __init__(self, server: Server, publisher: Publisher) -> None:
+    def __init__(self, server: Server) -> None:
         self._server = server
-        self._publisher = publisher
-        self._surveyor = Surveyor(server, publisher)
+        self._publisher = Publisher(server)
+        self._surveyor = Surveyor(server, self._publisher)
         self._watching = Watching(server)
         self._edited: dict[str, None] = {}
         """Buffers that are owed an answer even if it is the same as the last."""
@@ -91,7 +91,7 @@ class Diagnostics:
         shared = GuardedSnapshot(files.snapshot())
         with guard("the MCP servers"):
             files.setup.servers.review(shared.projects.at)
-        documents = []
+        texts: dict[str, TextDocument] = {}
         async for path in in_slices([*dict.fromkeys([*self._edited, *files.buffers])]):
             # Another buffer of the same file may differ, and that one's text would not fit.
             buffer = files.buffers.get(path)
@@ -104,12 +104,12 @@ class Diagnostics:
             is_owed = path in self._edited and document is not None
             self._publisher.publish(path, document.text if document else "", shown, is_owed)
             self._edited.pop(path, None)
-            documents.append(document)
-        for document in documents:
             if isinstance(document, TextDocument):
-                with guard(document.path):
-                    for root in search_roots(shared, document):
-                        files.start_indexing(root, document.project)
+                texts[path] = document
+        latest = next(filter(None, map(texts.get, reversed(files.buffers))), None)
+        if latest:
+            with guard(latest.path):
+                prepare_search(files, shared, latest)
         self._watching.follow("open", shared)
         return is_held
 

@@ -4,13 +4,13 @@ import asyncio
 
 from lsprotocol import types
 
+from atref.claude.state import as_object
 from atref.features.folder_hover import folder_hover
 from atref.features.hover import Hover, hover
 from atref.features.navigation import link_at
 from atref.lsp.latest import latest_only
 from atref.lsp.mcp_servers import McpServers
 from atref.lsp.plain_text import as_plain_text
-from atref.lsp.publisher import Publisher
 from atref.lsp.server import Opened, Server
 from atref.model.documents import ConfigDocument, PromptDocument, TextDocument
 from atref.model.outcome import LoadedResource, Unlisted
@@ -18,14 +18,15 @@ from atref.model.outcome import LoadedResource, Unlisted
 _SERVER_WAIT_SECONDS = 10
 
 
-def register(server: Server, mcp: McpServers, publisher: Publisher) -> None:
+def register(server: Server, mcp: McpServers) -> None:
     @server.feature(types.TEXT_DOCUMENT_HOVER)
     @latest_only
     async def on_hover(params: types.HoverParams) -> types.Hover | None:
         opened = server.open(params.text_document.uri)
         if opened and await wait_for_list(opened, params.position):
             opened = server.open(params.text_document.uri)
-        found = opened and await _describe(opened, params.position)
+        shows_findings = bool(as_object(server.supports("experimental")).get("findingsInHover"))
+        found = opened and await _describe(opened, params.position, shows_findings)
         if not opened or not found:
             return None
         formats = server.supports("text_document.hover.content_format") or ()
@@ -45,7 +46,7 @@ def register(server: Server, mcp: McpServers, publisher: Publisher) -> None:
         return False
 
 
-async def _describe(opened: Opened, position: types.Position) -> Hover | None:
+async def _describe(opened: Opened, position: types.Position, shows_findings: bool) -> Hover | None:
     snapshot, document, positions = opened
     offset = positions.offset_of(position)
     if isinstance(document, ConfigDocument):
@@ -57,4 +58,4 @@ async def _describe(opened: Opened, position: types.Position) -> Hover | None:
         entry, resource = link.outcome
         reading = snapshot.setup.servers.read(document.project, entry, resource.uri)
         content = await asyncio.wrap_future(reading)
-    return hover(snapshot, document, offset, content)
+    return hover(snapshot, document, offset, content, shows_findings)

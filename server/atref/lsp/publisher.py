@@ -30,15 +30,12 @@ class Publisher:
         self._server = server
         self._shown: dict[str, list[types.Diagnostic]] = {}
 
-    def shown(self, path: str) -> list[types.Diagnostic]:
-        return self._shown.get(path, [])
-
     def publish(self, path: str, text: str, findings: list[Finding], is_owed: bool = False) -> None:
         """With `is_owed`, even if they are the same as the last."""
         server = self._server
         positions = server.positions(text if findings else "")
         diagnostics = [as_diagnostic(finding, positions) for finding in findings]
-        if diagnostics == self.shown(path) and not is_owed:
+        if diagnostics == self._shown.get(path, []) and not is_owed:
             return
         self._shown[path] = diagnostics
         if not diagnostics:

@@ -10,7 +10,6 @@ from atref.lsp.log import start_logging
 from atref.lsp.mcp_servers import McpServers
 from atref.lsp.parent import follow_editor
 from atref.lsp.progress import IndexProgress
-from atref.lsp.publisher import Publisher
 from atref.lsp.read_ahead import ReadAhead
 from atref.lsp.server import Server
 from atref.lsp.settings import Settings
@@ -22,13 +21,12 @@ def serve() -> int:
     start_logging()
     server = Server()
     messages = ReadAhead(server.protocol.cancelled)
-    publisher, mcp = Publisher(server), McpServers(server)
-    diagnostics = Diagnostics(server, publisher)
+    diagnostics, mcp = Diagnostics(server), McpServers(server)
     settings = Settings(server, diagnostics)
     start_folder = StartFolder(server)
     sync.register(server, diagnostics, start_folder)
     completion.register(server, mcp)
-    hover.register(server, mcp, publisher)
+    hover.register(server, mcp)
     for feature in (actions, navigation, rename, context):
         feature.register(server)
 

@@ -1,19 +1,22 @@
 """The one start folder that Ctrl+G prompts and copied references share."""
 
+import os
 from typing import Any
 
 import attrs
 
 from atref.claude.file_kinds import FileKind, Role, kind_of
-from atref.claude.project import Project
 from atref.files.disk import Disk
 from atref.files.paths import is_within, shorten
 from atref.lsp.log import log
 from atref.lsp.server import Server
+from atref.model.documents import PromptDocument
 from atref.model.setup import Launch
 from atref.model.snapshot import Snapshot
 from atref.rules.references import reference_findings
 from atref.syntax.mentions import spell_mention
+
+_DRAFT = FileKind(Role.DRAFT)
 
 
 @attrs.define
@@ -41,7 +44,7 @@ class StartFolder:
             folder = snapshot.projects.folder_in_use()
             return {
                 "uri": server.addresses.uri(folder),
-                "startDir": self._project(snapshot).start,
+                "startDir": self._prompt(snapshot, "").base,
                 "isFromClaudeCode": bool(server.setup.launches),
                 "refusal": snapshot.projects.refused_start(folder),
             }
@@ -49,20 +52,17 @@ class StartFolder:
         @server.own_request("atref/reference", _Target)
         async def reference(params: _Target) -> dict[str, str] | None:
             path, snapshot = server.addresses.path(params.uri), server.files.snapshot()
-            return (
-                _reference(snapshot, self._project(snapshot), path, params.lines) if path else None
-            )
+            return self._reference(snapshot, path, params.lines) if path else None
 
     def note_opened(self, path: str) -> None:
         """A Ctrl+G prompt resolves as the Claude Code that waits for it will resolve it."""
         setup = self._server.setup
-        kind = kind_of(Disk(), setup.user, path)
-        if kind and kind.role is Role.DRAFT:
+        if self._is_draft(path):
             from atref.hooks.folders import of_prompt
 
             if found := of_prompt(path):
                 log.debug("%s is a prompt of the Claude Code in %s", path, found.start)
-                launch = Launch(found.start, found.add_dirs, found.plugin_dirs)
+                launch = Launch(found.start, found.add_dirs, found.plugin_dirs, found.base)
                 # What is copied from now on is most likely meant for the same Claude Code.
                 around = (each for each in setup.folders if is_within(found.start, each))
                 self._server.change_setup(
@@ -82,21 +82,22 @@ class StartFolder:
             self._server.tell(f"atref settings: {reason}")
         self._refusals = reasons
 
-    def _project(self, snapshot: Snapshot) -> Project:
-        """That of the prompt that was touched last, or of one that opened now."""
-        documents = map(snapshot.document, reversed(self._server.files.buffers))
-        drafts = (each.project for each in documents if each and each.kind.role is Role.DRAFT)
-        projects = snapshot.projects
-        return next(drafts, None) or projects.of_folder(projects.folder_in_use())
+    def _is_draft(self, path: str) -> bool:
+        return kind_of(Disk(), self._server.setup.user, path) == _DRAFT
 
+    def _prompt(self, snapshot: Snapshot, text: str) -> PromptDocument:
+        """A text as if it stood in the prompt that was touched last, or in one that opened now."""
+        drafts = filter(self._is_draft, reversed(self._server.files.buffers))
+        path = next(drafts, os.path.join(snapshot.projects.folder_in_use(), "<prompt>"))
+        return snapshot.prompt(path, text, snapshot.projects.of_file(path, _DRAFT), _DRAFT)
 
-def _reference(
-    snapshot: Snapshot, project: Project, path: str, lines: list[int] | None
-) -> dict[str, str]:
-    name = shorten(path, project.start, project.user.home)
-    if lines:
-        name += "#L" + "-".join(map(str, dict.fromkeys(lines)))
-    text = "@" + spell_mention(name + ("/" if project.disk.is_folder(path) else ""))
-    prompt = snapshot.prompt("", text, project, FileKind(Role.DRAFT))
-    problem = next((each for each in reference_findings(prompt) if each.effect), None)
-    return {"text": text} | ({"problem": problem.message} if problem else {})
+    def _reference(self, snapshot: Snapshot, path: str, lines: list[int] | None) -> dict[str, str]:
+        name = shorten(path, self._prompt(snapshot, "").base, snapshot.setup.user.home)
+        if lines:
+            name += "#L" + "-".join(map(str, dict.fromkeys(lines)))
+        text = "@" + spell_mention(name + ("/" if snapshot.disk.is_folder(path) else ""))
+        findings = reference_findings(self._prompt(snapshot, text))
+        # The editor may have lines that the saved file lacks.
+        grave = (f for f in findings if f.severity != "info" and f.rule.name != "ignored-range")
+        problem = next((each.message for each in grave), None)
+        return {"text": text} | ({"problem": problem} if problem else {})

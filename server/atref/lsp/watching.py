@@ -15,7 +15,10 @@ class Watching:
     def follow(self, key: str, snapshot: Snapshot) -> None:
         """All that the snapshot has looked at, instead of what `key` stood for before."""
         self._dependencies[key] = Dependencies(snapshot.disk)
-        self._watcher = self._watcher or Watcher(self._server.files_changed)
+        server = self._server
+        self._watcher = self._watcher or Watcher(
+            server.files_changed, trees=lambda: server.setup.folders
+        )
         self._watcher.watch(key, self._dependencies[key].folders)
 
     def is_touched_by(self, paths: set[str]) -> bool:

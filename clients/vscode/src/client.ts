@@ -1,0 +1,75 @@
+// How the extension's client differs from a plain one.
+import * as vscode from "vscode";
+import {
+  type ClientCapabilities,
+  LanguageClient,
+  type Middleware,
+  RevealOutputChannelOn,
+} from "vscode-languageclient/node";
+
+import { type Program, spawnOptions } from "./programs";
+import { LINKED_COMMANDS } from "./protocol";
+import { SELECTOR } from "./relevance";
+import { saveAfter, type Saving } from "./saving";
+
+interface Host {
+  readonly log: vscode.LogOutputChannel;
+  readonly saving: Saving;
+  readonly startFolder: string | undefined;
+  joinBuffers(): Promise<void>;
+}
+
+export function createClient({ command, args }: Program, host: Host): LanguageClient {
+  const options = spawnOptions();
+  const { logLevel } = host.log;
+  if (logLevel === vscode.LogLevel.Debug || logLevel === vscode.LogLevel.Trace) {
+    options.env.ATREF_LOG = "debug";
+  }
+  const client = new LanguageClient(
+    "atref",
+    "atref",
+    { command, args: [...args, "server"], options },
+    {
+      documentSelector: SELECTOR,
+      outputChannel: host.log,
+      revealOutputChannelOn: RevealOutputChannelOn.Never,
+      markdown: { isTrusted: { enabledCommands: LINKED_COMMANDS } },
+      middleware: aroundEdits(host),
+      initializationOptions: () => ({
+        mcp: vscode.workspace.isTrusted,
+        mcpOffReason: "VS Code is in Restricted Mode, so atref contacts no MCP server.",
+        startFolder: host.startFolder,
+      }),
+    },
+  );
+  client.registerFeature({
+    fillClientCapabilities(capabilities: ClientCapabilities) {
+      capabilities.experimental = { commandLinks: true, findingsInHover: true };
+    },
+    getState: () => ({ kind: "static" }),
+    initialize: () => undefined,
+    clear: () => undefined,
+  });
+  return client;
+}
+
+function aroundEdits(host: Host): Middleware {
+  const rename = async (ask: () => vscode.ProviderResult<vscode.WorkspaceEdit>, isF2: boolean) => {
+    await host.joinBuffers();
+    const edit = await ask();
+    await host.saving.noteRename(edit, isF2);
+    return edit;
+  };
+  return {
+    provideRenameEdits: (document, position, name, token, next) =>
+      rename(() => next(document, position, name, token), true),
+    workspace: { willRenameFiles: (event, next) => rename(() => next(event), false) },
+    provideCodeActions: async (document, range, context, token, next) => {
+      const actions = await next(document, range, context, token);
+      for (const action of actions ?? []) {
+        saveAfter(action, document.uri);
+      }
+      return actions;
+    },
+  };
+}
