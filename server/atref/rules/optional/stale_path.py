@@ -1,7 +1,9 @@
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from atref.files.cache import keep_latest
 from atref.files.git_absence import why_absent
+from atref.files.git_index import tracked_paths
 from atref.files.ignore_files import is_git_ignored
 from atref.files.paths import is_within
 from atref.history.renames import renamed_to, was_tracked
@@ -23,7 +25,8 @@ RULE = Rule(
     "Claude follows a path in backticks or plain text as it would any instruction. One with a `/`"
     " is looked for from the file's folder, its package and the start folder. It is reported only"
     " on evidence: git knew it, or it has an extension and its folder exists. Code blocks,"
-    " patterns, placeholders and what git ignores are passed over.",
+    " patterns, placeholders, files to create and what git ignores are passed over, and so is a"
+    " path that some package has.",
     {
         "CLAUDE.md": "Routes are in `src/routes.ts`.\n",
         "src/router.ts": "Some text.\n",
@@ -32,12 +35,17 @@ RULE = Rule(
 )
 
 _MAX_GUESSES = 3
+_MARGIN = 200
 # `src/*.ts`, `docs/<name>.md`, `a/.../b.ts`, or a command.
 _PATTERN = lazy(r"[*?<>{}$|=,\s\\…]|\.\.\.")
 # `src/foo.ts`, `MyComponent.tsx`, `docs/YYYY-MM-DD.md`, `NNN-title.md`, `feature-name.ts`.
 _PLACEHOLDER = lazy(
     r"(?:^|[/_.-])(?:(?i:foo|bar|baz|xyz|x{3,}|example|your|some|name)|[Mm]y|YYYY|N{3,}|X)(?![a-z])"
     r"|[a-z]Name\b"
+)
+_YET_TO_COME = lazy(
+    r"(?i)\b(?:creat|generat|example|e\.g\.|such as|optional|(?:add|write|save)s? (?:it )?to\b)"
+    r"|作成|生成|出力|例"
 )
 
 
@@ -72,7 +80,19 @@ def _is_in_a_known_folder(document: MemoryDocument, named: NamedFile) -> bool:
     name, folder = named.written.name, os.path.dirname(named.target)
     names_folder = named.written.setting is Setting.LINK or "/" in name.lstrip("./")
     is_concrete = has_extension(name) and not _PLACEHOLDER.search(name)
-    return names_folder and is_concrete and document.project.disk.is_folder(folder)
+    if not (names_folder and is_concrete and document.project.disk.is_folder(folder)):
+        return False
+    if _YET_TO_COME.search(_line(document, named.written)):
+        return False
+    # `scripts/build.ts` may be said of a package that the sentence has named.
+    root = document.project.git_root
+    paths = tracked_paths(document.project.disk, root) if root else ()
+    return f"/{name.removeprefix('./')}\0" not in _joined(root, paths)
+
+
+@keep_latest(8)
+def _joined(_root: str | None, paths: Sequence[str]) -> str:
+    return "\0".join([*paths, ""])
 
 
 def _finding(document: MemoryDocument, gone: NamedFile) -> Finding:
@@ -99,4 +119,5 @@ def _finding(document: MemoryDocument, gone: NamedFile) -> Finding:
 def _line(document: MemoryDocument, written: NamedPath) -> str:
     """The rest of the line."""
     first, last = line_around(document.text, written.start)
-    return document.text[first : written.start] + " " + document.text[written.end : last]
+    before = document.text[max(first, written.start - _MARGIN) : written.start]
+    return f"{before} {document.text[written.end : min(last, written.end + _MARGIN)]}"
