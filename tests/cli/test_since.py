@@ -4,6 +4,7 @@ import json
 import os
 import random
 import shutil
+import sys
 
 import pytest
 
@@ -80,6 +81,13 @@ def test_what_git_ignores_is_the_same_on_both_sides(project, new):
     assert new() == ["CLAUDE.md:4 missing-target", "mine/CLAUDE.local.md:2 missing-target"]
     git(project, "add", "--force", "mine")
     assert "mine/CLAUDE.local.md:1 missing-target" in new()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs names that are not UTF-8")
+def test_a_name_that_is_not_utf8(project, new):
+    commit(project, {"\udcff/CLAUDE.md": "@gone.md"})
+    (project / "\udcff").rename(project / "pkg")
+    assert new() == []
 
 
 def test_head_is_empty_before_the_first_commit(project, atref, new):

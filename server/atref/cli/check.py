@@ -37,7 +37,7 @@ def run(arguments: Namespace) -> int:
         setup = stack.enter_context(setup_from(arguments, starts))
         selection, past = Selection(setup, folders, files, arguments.user), None
         if arguments.since is not None:
-            from atref.cli.since import checked_out
+            from atref.cli.since import checked_out, not_in
 
             past = stack.enter_context(checked_out(arguments.since, paths))
         snapshot, has_failed = selection.first, False
@@ -48,7 +48,7 @@ def run(arguments: Namespace) -> int:
             snapshot = Snapshot(setup)
         documents = selection.documents(snapshot)
         everything = selection.findings(snapshot, documents)
-        found = _not_in(selection.at(past), everything) if past and everything else everything
+        found = not_in(past, selection, everything) if past else everything
         if arguments.format != "text" and not arguments.diff:
             sys.stdout.write(_for_programs(arguments.format, found, everything, paths))
         elif not arguments.diff:
@@ -59,12 +59,6 @@ def run(arguments: Namespace) -> int:
         _tell_assumptions(selection, folders)
     failing = ("error", "warning") if arguments.strict else ("error",)
     return CANNOT_RUN if has_failed else int(any(r.finding.severity in failing for r in found))
-
-
-def _not_in(past: Selection, found: list[Reported]) -> list[Reported]:
-    from atref.cli.since import new_findings
-
-    return new_findings(past.findings(past.first, past.documents(past.first)), found)
 
 
 def _tell_assumptions(selection: Selection, folders: list[str]) -> None:

@@ -10,10 +10,10 @@ from contextlib import suppress
 from atref.claude.user import current_user
 from atref.cli import text_format
 from atref.cli.destinations import destinations, is_taken
+from atref.cli.new_findings import new_findings
 from atref.cli.patch import patch
 from atref.cli.reported import Reported, shown_path
 from atref.cli.selection import Selection
-from atref.cli.since import new_findings
 from atref.cli.surroundings import add_launch_flags, setup_from
 from atref.cli.terminal import CANNOT_RUN, CannotRun, complain
 from atref.features.moves import Moves, moved
@@ -56,7 +56,7 @@ def run(arguments: Namespace) -> int:
             is_rewritten = _rewrite(plan if done == moves else [*plan_moves(writable, done)], done)
         if done != moves or not is_rewritten:
             return CANNOT_RUN
-        return _report_damage(selection.at(Disk()), before)
+        return _report_damage(selection.again(), before)
 
 
 def _projects_around(folders: list[str]) -> list[str]:

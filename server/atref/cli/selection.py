@@ -9,7 +9,7 @@ from atref.claude.user import User
 from atref.cli.reported import Reported, placed, reports
 from atref.files.disk import Disk
 from atref.files.paths import ancestors, is_within
-from atref.files.walk import Walk
+from atref.files.walk import Walk, Wanted
 from atref.model.documents import Document
 from atref.model.import_graph import import_graph
 from atref.model.setup import Setup
@@ -28,6 +28,19 @@ def start_of(folder: str, user: User) -> str:
     return folder
 
 
+class KeptWalk(Walk):
+    """Remembers what it has found."""
+
+    def __init__(self, disk: Disk) -> None:
+        super().__init__(disk, EXEMPT)
+        self.disk = disk
+        self.found: dict[str, list[str]] = {}
+
+    def find_files(self, root: str, wanted: Wanted) -> Iterator[str]:
+        self.found[root] = list(super().find_files(root, wanted))
+        return iter(self.found[root])
+
+
 class Selection:
     def __init__(
         self,
@@ -35,7 +48,7 @@ class Selection:
         folders: Sequence[str],
         files: Sequence[str],
         with_personal: bool,
-        disk: Disk | None = None,
+        walk: KeptWalk | None = None,
     ) -> None:
         self.setup = setup
         self.passed_over: set[str] = set()
@@ -43,17 +56,17 @@ class Selection:
         self._folders = folders
         self._files = files
         self._with_personal = with_personal
-        self.first = first = Snapshot(setup, disk)
+        self.walk = walk or KeptWalk(Disk())
+        self.first = first = Snapshot(setup, self.walk.disk)
         """The files as they were at the start."""
-        self._walk = Walk(first.disk, EXEMPT)
-        self._discover = cache(lambda folder: discover(first, folder, self._walk))
+        self._discover = cache(lambda folder: discover(first, folder, self.walk))
         self._importers = cache(
             lambda root: import_graph(survey(first, root, discover(first, root)))
         )
 
-    def at(self, disk: Disk) -> "Selection":
-        """The same question, put to other files."""
-        return Selection(self.setup, self._folders, self._files, self._with_personal, disk)
+    def again(self, walk: KeptWalk | None = None) -> "Selection":
+        """The same question, put to the files of now or to those of `walk`."""
+        return Selection(self.setup, self._folders, self._files, self._with_personal, walk)
 
     def documents(self, snapshot: Snapshot) -> list[Document]:
         by_real: dict[str, Document] = {}
@@ -64,7 +77,7 @@ class Selection:
     def findings(self, snapshot: Snapshot, documents: list[Document]) -> list[Reported]:
         """Of the documents, and of the folders that may hold more and cannot be read."""
         found = [each for document in documents for each in reports(snapshot, document)]
-        for folder in sorted(self._walk.unreadable):
+        for folder in sorted(self.walk.unreadable):
             from atref.rules.refusals.not_checked import unreadable_folder
 
             found += placed(*unreadable_folder(snapshot, folder))

@@ -1,63 +1,48 @@
-"""Which findings are new: since a git revision, or since a move."""
+"""The revision that `--since` names."""
 
-from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from atref.cli.new_findings import new_findings
 from atref.cli.reported import Reported
+from atref.cli.selection import KeptWalk, Selection
 from atref.cli.terminal import CannotRun
 from atref.files.disk import Disk
-from atref.rules.catalog import SEVERITIES
+from atref.files.walk import Wanted
+from atref.history.repository import NoHistory
+from atref.history.revision import at_revision, committed_files
 
 
 @contextmanager
 def checked_out(revision: str, paths: Sequence[str]) -> Iterator[Disk]:
-    """The files of a revision. A partial clone may turn out to lack one only when it is read."""
-    from atref.history.repository import NoHistory
-    from atref.history.revision import at_revision
-
+    """A partial clone may turn out to lack a file only when that is read."""
     try:
         yield at_revision(Disk(), paths, revision)
     except NoHistory as error:
         raise CannotRun(f"--since {revision}: {error}.") from error
 
 
-def new_findings(old: Sequence[Reported], now: Sequence[Reported]) -> list[Reported]:
-    """Each old finding accounts for one of today's that is no worse, the most alike first."""
-    if not old or not now:
-        return list(now)
-    disks = old[0].document.project.disk, now[0].document.project.disk
-
-    def place(each: Reported) -> str | None:
-        """None for a file that came or went, as one that was renamed did."""
-        path = each.document.path
-        return path if all(disk.is_file(path) for disk in disks) else None
-
-    likenesses: list[Callable[[Reported], Hashable]] = [
-        lambda each: (each.path, each.subject, each.line_text),
-        lambda each: (each.path, each.subject),
-        lambda each: (each.path, each.finding.message),
-        # The line has moved to another file, where it means the same.
-        lambda each: (each.line_text, each.finding.message),
-        lambda each: (place(each), each.subject),
+def not_in(past: Disk, selection: Selection, found: list[Reported]) -> list[Reported]:
+    """Those of a selection's findings that the revision does not have."""
+    if not found:
+        return []
+    then = selection.again(_PastWalk(past, selection.walk))
+    paths, today = {each.document.path for each in found}, selection.first.disk
+    # A finding can have moved only out of a file that has changed.
+    documents = [
+        each
+        for each in then.documents(then.first)
+        if each.path in paths or each.text != today.text(each.path)
     ]
-    for likeness in likenesses:
-        old, now = _unpaired(old, now, likeness)
-    return list(now)
+    return new_findings(then.findings(then.first, documents), found)
 
 
-def _unpaired(
-    old: Sequence[Reported], now: Sequence[Reported], likeness: Callable[[Reported], Hashable]
-) -> tuple[list[Reported], list[Reported]]:
-    waiting: defaultdict[Hashable, deque[Reported]] = defaultdict(deque)
-    for each in old:
-        waiting[each.finding.rule.name, each.finding.severity, likeness(each)].append(each)
-    new = []
-    for each in now:
-        as_bad = SEVERITIES[SEVERITIES.index(each.finding.severity) :: -1]
-        queues = (waiting[each.finding.rule.name, level, likeness(each)] for level in as_bad)
-        if queue := next(filter(None, queues), None):
-            queue.popleft()
-        else:
-            new.append(each)
-    return [each for queue in waiting.values() for each in queue], new
+class _PastWalk(KeptWalk):
+    """Saves a second walk. Of today's files, those that were not there then are no documents."""
+
+    def __init__(self, past: Disk, today: KeptWalk) -> None:
+        super().__init__(past)
+        self._today = today
+
+    def find_files(self, root: str, wanted: Wanted) -> Iterator[str]:
+        return iter({*self._today.found[root], *committed_files(self.disk.system, root, wanted)})

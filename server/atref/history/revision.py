@@ -2,7 +2,7 @@
 
 import errno
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 
 import pygit2
@@ -16,6 +16,7 @@ from atref.files.git_index import is_tracked
 from atref.files.ignore_files import is_git_ignored
 from atref.files.paths import caseless, is_within, relative
 from atref.files.system import Kind, Listing, Status, System
+from atref.files.walk import Wanted
 from atref.history.repository import GIT_ERRORS, NoHistory, find_tree, open_repository
 
 _HEAD_BYTES = 4096
@@ -36,6 +37,10 @@ def at_revision(disk: Disk, paths: Iterable[str], revision: str) -> Disk:
         tree = find_tree(open_repository(disk, root), revision)
         system = RevisionSystem(disk, root, tree, outside=system)
     return Disk(system=system)
+
+
+def committed_files(system: System, folder: str, wanted: Wanted) -> Iterable[str]:
+    return system.committed_files(folder, wanted) if isinstance(system, RevisionSystem) else ()
 
 
 class RevisionSystem:
@@ -101,14 +106,31 @@ class RevisionSystem:
         today = self._listing_today(folder)
         listing = Listing(*([name for name in names if name not in entries] for names in today))
         for name, entry in entries.items():
-            mode = entry.filemode
-            if mode in _FOLDERS:
+            if not isinstance(entry, pygit2.Blob):
                 listing.folders.append(name)
-            elif mode == FileMode.LINK and Disk(system=self).is_folder(os.path.join(folder, name)):
+            elif entry.filemode == FileMode.LINK and self._leads_to_folder(folder, name):
                 listing.links.append(name)
             else:
                 listing.files.append(name)
         return listing
+
+    def committed_files(self, folder: str, wanted: Wanted) -> Iterator[str]:
+        """Those below a folder whose name is `wanted`. This is much quicker than a walk."""
+        if (owner := self._owner(folder)) is not self:
+            yield from committed_files(owner, folder, wanted)
+            return
+        top = self._entry(folder)
+        pending = [(os.path.join(folder, ""), top)] if isinstance(top, pygit2.Tree) else []
+        while pending:
+            prefix, tree = pending.pop()
+            try:
+                for entry in tree:
+                    if isinstance(entry, pygit2.Tree):
+                        pending.append((f"{prefix}{entry.name}{os.sep}", entry))
+                    elif wanted(name := entry.name or ""):
+                        yield prefix + name
+            except GIT_ERRORS as error:
+                raise self._not_fetched(prefix) from error
 
     def _find_owner(self, path: str) -> System:
         """The system that answers for a path."""
@@ -146,7 +168,7 @@ class RevisionSystem:
         tree = self._entry(folder)
         try:
             entries = tree if isinstance(tree, pygit2.Tree) else ()
-            return {os.fsdecode(entry.raw_name or b""): entry for entry in entries}
+            return {entry.name or "": entry for entry in entries}
         except GIT_ERRORS as error:
             raise self._not_fetched(folder) from error
 
@@ -174,6 +196,9 @@ class RevisionSystem:
             return not names or any(self._exists(os.path.join(path, name)) for name in names)
         way = relative(path, self._root)
         return is_git_ignored(disk, path) and not is_tracked(disk, self._root, way)
+
+    def _leads_to_folder(self, folder: str, name: str) -> bool:
+        return Disk(system=self).is_folder(os.path.join(folder, name))
 
     def _listing_today(self, folder: str) -> Listing:
         try:

@@ -14,7 +14,7 @@ from atref.files.disk import Disk
 from atref.files.git_index import GitIndex, git_index
 from atref.history.repository import GIT_ERRORS, NoHistory, open_repository
 
-RECENT_COMMITS = 500
+RECENT_COMMITS = 2000
 # Comparing contents costs the files that went times those that came.
 _MAX_PAIRS = 250_000
 _EMPTY = pygit2.hash(b"")
