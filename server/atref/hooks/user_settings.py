@@ -1,0 +1,92 @@
+"""Changing atref's three keys in the user's settings, and no other byte.
+
+Claude Code's own commands write the whole file anew. So after them the old text is put back, with
+the values that they set.
+"""
+
+import json
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from atref.files.disk import Disk
+from atref.files.save import NotSaved, replace_text, why_not_savable
+from atref.syntax import json_edits, json_tree
+from atref.syntax.edits import Edit, apply_edits
+
+Keys = tuple[str, ...]
+PLUGIN: Keys = ("enabledPlugins", "atref@atref")
+MARKETPLACE: Keys = ("extraKnownMarketplaces", "atref")
+PICKER: Keys = ("fileSuggestion",)
+_WHOLE = ""
+
+
+class UserSettings:
+    def __init__(self, path: str) -> None:
+        """Raises `NotSaved` if the file could not be changed safely."""
+        disk = Disk()
+        self._real = disk.real(path)
+        self._mark = "\ufeff" if disk.has_bom(path) else ""
+        self._saved = disk.saved_text(path)
+        if disk.exists(path) and (reason := why_not_savable(self._real)):
+            raise NotSaved(reason)
+        self._text = self._saved if self._saved and self._saved.strip() else "{\n}\n"
+        if fault := json_tree.fault(self._text):
+            line = self._text.count("\n", 0, fault.start) + 1
+            raise NotSaved(f"line {line}: {fault.message}")
+        if json_tree.parse(self._text).kind != "object":
+            raise NotSaved("it holds no JSON object")
+
+    def get(self, keys: Keys) -> Any:
+        written = self._written(keys)
+        return None if written is None else json.loads(written)
+
+    def set(self, keys: Keys, value: Any) -> None:
+        """None removes the key."""
+        if value is not None and value != self.get(keys):
+            self._apply(json_edits.put(self._text, keys, value))
+        while value is None and (parent := json_tree.parse(self._text).get(*keys[:-1])):
+            if not (node := parent.get(keys[-1])):
+                break
+            self._apply(json_edits.remove(parent, node))
+
+    def originals(self) -> dict[str, str | None]:
+        """What removing the keys would not bring back: how the empty or absent was written."""
+        groups = [keys[0] for keys in (PLUGIN, MARKETPLACE) if not self.get(keys[:1])]
+        whole = {} if self.get(()) else {_WHOLE: self._saved}
+        return {group: self._written((group,)) for group in groups} | whole
+
+    def picker_as_written(self) -> str | None:
+        return self._written(PICKER)
+
+    def restore(self, key: str, written: str | None) -> None:
+        node = json_tree.parse(self._text).get(key)
+        if written is None:
+            self.set((key,), None)
+        elif node:
+            self._apply(Edit(node.start, node.end, written))
+
+    def save(self, originals: Mapping[str, str | None] = {}) -> None:
+        """What is empty again is written as in `originals`."""
+        for group, written in originals.items():
+            if group != _WHOLE and self.get((group,)) == {}:
+                self.restore(group, written)
+        new = self._text if self.get(()) else originals.get(_WHOLE, self._saved and self._text)
+        disk = Disk()
+        now = disk.saved_text(self._real)
+        if new is None:
+            if now is not None:
+                os.unlink(self._real)
+        elif now is None:
+            os.makedirs(os.path.dirname(self._real), exist_ok=True)
+            with open(self._real, "xb") as file:
+                file.write((self._mark + new).encode())
+        elif (mark := "" if disk.has_bom(self._real) else self._mark) or new != now:
+            replace_text(self._real, now, mark + new)
+
+    def _written(self, keys: Keys) -> str | None:
+        node = json_tree.parse(self._text).get(*keys)
+        return self._text[node.start : node.end] if node else None
+
+    def _apply(self, edit: Edit) -> None:
+        self._text = apply_edits(self._text, [edit])
