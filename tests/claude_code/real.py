@@ -144,7 +144,7 @@ class Terminal:
         return self._run("capture-pane", "-p")
 
     def input(self):
-        """The input box, between its two rules, and the picker below it."""
+        """The input box, between its two rules."""
         return "\n".join(re.split("^─+$", self.screen(), flags=re.M)[-2:])
 
     def type(self, text):

@@ -96,7 +96,9 @@ def test_warnings_on_the_screen(claude, project):
     until_shown(terminal.input, "Look at @.env")
     assert len(claude.api.requests) == 1
     terminal.press("Enter")
-    assert "Look at @.env" in claude.api.sent(1)
+    # Claude Code attaches no file that the held prompt had, so Claude has to be told.
+    assert "The text of .env" not in claude.api.sent(1)
+    assert f"read any that you do not have: `{project / '.env'}`" in claude.api.sent(1)
 
 
 def test_claude_is_told_what_it_broke(claude, project):
@@ -142,6 +144,29 @@ def test_added_folders_reach_the_hook_and_a_ctrl_g_prompt(claude, project, tmp_p
     assert (folders.start, folders.base) == (str(project), str(project / "docs"))
     assert folders.add_dirs == [str(project.parent / name) for name in ("lib", "later")]
     assert of_prompt(str(tmp_path / "claude-prompt-closed.md")) is None
+
+
+def test_files_are_picked_from_an_added_folder_and_attach(claude, project):
+    touch(project, "docs/設計", "Design Docs/checkout.md")
+    assert claude.run("atref", "setup", "--picker", "--yes").returncode == 0
+    terminal = claude.open("--add-dir", "../lib")
+    until_shown(terminal.screen, "1 import did not load")
+    picks = {
+        "invoi": "../lib/billing/invoice.md",
+        "設": "docs/設計",
+        "checko": "Design Docs/checkout.md",
+    }
+    for query, path in picks.items():
+        terminal.type(f"@{query}")
+        until_shown(terminal.screen, f"+ {path}")
+        terminal.press("Down")
+        until_shown(terminal.screen, f"❯ + {path}")
+        terminal.press("Enter")
+        until_shown(terminal.input, f'@"{path}"' if path[0] != "." else f"@{path}")
+    terminal.send("Compare")
+    for path in picks.values():
+        assert f"The text of {path.removeprefix('../')}." in claude.api.sent(0)
+    assert "atref checked" not in claude.api.sent(0)
 
 
 def test_an_atref_that_is_too_old_blocks_nothing(claude):

@@ -131,6 +131,15 @@ def test_hold_stops_a_prompt_once(hooks, project):
     assert "decision" not in hooks.prompt("print @.env", session_id="next -p run")
 
 
+def test_claude_is_told_of_the_files_that_a_held_prompt_used_up(hooks, project):
+    write(project, {".atref.toml": 'hold = ["sensitive-target"]', "docs/CLAUDE.md": "Nested"})
+    assert hooks.prompt("see @.env @docs/guide.md")["decision"] == "block"
+    reply = hooks.prompt("only @docs/guide.md")
+    assert not reply.user
+    assert reply.claude.endswith(f"`{project / 'docs/guide.md'}`, `{project / 'docs/CLAUDE.md'}`")
+    assert hooks.prompt("only @docs/guide.md") == {}
+
+
 def test_state_is_private_has_no_prompt_text_and_goes(hooks, project, home):
     write(project, {".atref.toml": 'hold = ["missing-target"]', "CLAUDE.md": "@docs/guide.md"})
     sessions = home / "atref-state/sessions"

@@ -42,9 +42,9 @@ def _on_prompt(event: Event, store: Store) -> Answer | None:
         changes.caused(store, folders, event)
     if "@" not in prompt and "＠" not in prompt and not prompt.lstrip().startswith("/"):
         return None
-    from atref.hooks import prompts
+    from atref.hooks.prompts import Prompt
 
-    return prompts.answer(store, folders, prompt)
+    return Prompt(store, folders, prompt).answer()
 
 
 def _on_tool(event: Event, store: Store) -> Answer | None:

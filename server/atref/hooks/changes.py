@@ -6,23 +6,20 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from fnmatch import fnmatch
-from functools import cached_property
 
-from atref.claude.file_kinds import MAY_HAVE_A_KIND
 from atref.files.disk import Disk
 from atref.files.ignore_files import is_git_ignored
 from atref.files.paths import ancestors, is_within
 from atref.files.shares import is_foreign
 from atref.files.system import Kind
-from atref.hooks import file_list
 from atref.hooks.baseline import MISSING, UNSETTLED, Baseline, is_written_between, scope_of, stamp
 from atref.hooks.event import Event
 from atref.hooks.folders import Folders
 from atref.hooks.session import Found, Session
 from atref.hooks.store import Store
 from atref.model.documents import Document, MemoryDocument
-from atref.model.options import OPTIONS_FILE
-from atref.model.survey import may_be_document, personal_documents, survey
+from atref.model.snapshot import Snapshot
+from atref.model.survey import discover, may_be_document, personal_documents, survey
 from atref.rules.finding import Effect
 
 _LOCK_SECONDS = 20
@@ -33,15 +30,15 @@ class Review:
 
     def __init__(self, store: Store, folders: Folders, known: list[str] | None = None) -> None:
         """`known` holds the paths that may be documents. Without it, the tree is searched."""
-        self._store, self._taken_at = store, time.time_ns()
-        self._session = Session(folders, lambda _: self._files)
+        self._taken_at = time.time_ns()
+        self._session = Session(store, folders, may_walk=True)
         self._start = self._session.project.start
-        snapshot = self._session.snapshot
-        paths = sorted(
-            path
-            for path in set(self._candidates() if known is None else known)
-            if may_be_document(snapshot, self._start, path)
-        )
+        # A look of its own, as what the search consults need not be watched.
+        search = Snapshot(self._session.snapshot.setup)
+        if known is None:
+            paths = discover(search, self._start, self._session.files)
+        else:
+            paths = sorted({path for path in known if may_be_document(search, self._start, path)})
         self.found = [
             found
             for document in self._documents(paths)
@@ -61,15 +58,6 @@ class Review:
             and found.finding.effect is Effect.NOT_LOADED
             and found.finding.severity != "info"
         ]
-
-    @cached_property
-    def _files(self) -> list[str]:
-        return file_list.walk(self._store, self._start)
-
-    def _candidates(self) -> Iterator[str]:
-        return (
-            p for p in self._files if MAY_HAVE_A_KIND.search(p[-20:]) or p.endswith(OPTIONS_FILE)
-        )
 
     def _documents(self, paths: list[str]) -> Iterator[Document]:
         snapshot, seen = self._session.snapshot, set()

@@ -1,46 +1,73 @@
 """The answer to a prompt that may hold mentions."""
 
 import os
-from functools import partial
 
 from atref.files.disk import chosen
-from atref.hooks import file_list, wording
+from atref.hooks import wording
 from atref.hooks.folders import Folders
 from atref.hooks.pastes import mention_at, shorten_pastes
 from atref.hooks.session import Found, Session
 from atref.hooks.store import Store
-from atref.model.context import expand_prompt
+from atref.model.context import context_of, expand_prompt
+from atref.model.outcome import Loaded
+
+# Marks on disk. A digest follows each.
+_TOLD, _HELD, _SPENT = "told-", "held-", "spent-"
 
 
-def answer(store: Store, folders: Folders, prompt: str) -> wording.Answer | None:
-    session = Session(folders, partial(file_list.quick_search, store, folders.start))
-    snapshot, project = session.snapshot, session.project
-    path = os.path.join(project.start, "<prompt>")
-    text, pasted = shorten_pastes(prompt.strip() if prompt.lstrip().startswith("/") else prompt)
-    document = expand_prompt(snapshot, project, path, text)
-    document.base = chosen(folders.base)
-    by_key = {each.key: each for each in session.findings(document) if _counts(each, pasted)}
-    found = list(by_key.values())
-    if not found:
-        return None
+class Prompt:
+    def __init__(self, store: Store, folders: Folders, typed: str) -> None:
+        self._store = store
+        self._session = session = Session(store, folders, may_walk=False)
+        self._path = os.path.join(session.project.start, "<prompt>")
+        self._text, pasted = shorten_pastes(typed.strip() if typed.lstrip()[:1] == "/" else typed)
+        self._document = expand_prompt(session.snapshot, session.project, self._path, self._text)
+        self._document.base = chosen(folders.base)
+        found = (each for each in session.findings(self._document) if _counts(each, pasted))
+        self._found = list({each.key: each for each in found}.values())
 
-    hold = {rule for source in snapshot.projects.options(path) for rule in source.strings("hold")}
-    name = _digest(project.start, *text.split(), *(each.finding.message for each in found))
-    try:
-        return _once(store, name, found, any(each.finding.rule.name in hold for each in found))
-    except OSError:
-        # With nowhere to note a hold, the prompt would never get through.
-        return wording.at_prompt(found, is_seen=False)
+    def answer(self) -> wording.Answer | None:
+        try:
+            return self._answer_once()
+        except OSError:
+            # With nowhere to note a hold, the prompt would never get through.
+            return wording.at_prompt(self._found)
 
+    def _answer_once(self) -> wording.Answer | None:
+        if not self._found:
+            return wording.at_prompt([], self._take_spent())
+        store, messages = self._store, (each.finding.message for each in self._found)
+        name = _digest(self._session.project.start, *self._text.split(), *messages)
+        is_held = self._is_held() and not store.has(_TOLD + name)
+        # Each `claude -p` is a session of its own, and its prompt has to get through too.
+        if is_held and Store.shared().claim(_HELD + name):
+            for path in self._whole_files():
+                store.claim(_SPENT + _digest(path))
+            return wording.held(self._found)
+        Store.shared().discard(_HELD + name)
+        new = self._found if store.claim(_TOLD + name) else []
+        return wording.at_prompt(new, self._take_spent(), is_seen=is_held)
 
-def _once(store: Store, name: str, found: list[Found], is_held: bool) -> wording.Answer | None:
-    if store.has(f"told-{name}"):
-        return None
-    # Each `claude -p` is a session of its own, and its prompt has to get through too.
-    if is_held and Store.shared().claim(f"held-{name}"):
-        return wording.held(found)
-    Store.shared().discard(f"held-{name}")
-    return wording.at_prompt(found, is_seen=is_held) if store.claim(f"told-{name}") else None
+    def _is_held(self) -> bool:
+        sources = self._session.snapshot.projects.options(self._path)
+        hold = {rule for source in sources for rule in source.strings("hold")}
+        return any(each.finding.rule.name in hold for each in self._found)
+
+    def _take_spent(self) -> list[str]:
+        """Claude Code counts a held prompt's files as read, and does not attach them again."""
+        if not (marks := set(self._store.names(_SPENT))):
+            return []
+        spent = [path for path in self._whole_files() if _SPENT + _digest(path) in marks]
+        for path in spent:
+            self._store.discard(_SPENT + _digest(path))
+        return spent
+
+    def _whole_files(self) -> list[str]:
+        """Those that the prompt attaches, and the memory that comes with them."""
+        loaded = (link.outcome for link in self._document.links if isinstance(link.outcome, Loaded))
+        context = context_of(self._session.snapshot, self._session.project, self._document)
+        paths = [each.path for each in loaded if not each.is_folder and not each.lines]
+        return list(dict.fromkeys(paths + [each.file.path for each in context.arrivals]))
 
 
 def _counts(found: Found, pasted: set[str]) -> bool:

@@ -1,7 +1,6 @@
 """The model's view of a running session, and its findings as they are told."""
 
-import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from functools import cache
 from itertools import chain, islice
 from typing import NamedTuple
@@ -10,7 +9,9 @@ from atref.claude.project import Project
 from atref.claude.user import current_user
 from atref.files.disk import chosen
 from atref.files.shares import admit
+from atref.hooks.file_list import FileList
 from atref.hooks.folders import Folders
+from atref.hooks.store import Store
 from atref.model.documents import Document
 from atref.model.server_access import ServerAccess
 from atref.model.setup import Setup
@@ -46,8 +47,8 @@ class Found(NamedTuple):
 
 
 class Session:
-    def __init__(self, folders: Folders, list_files: Callable[[str], Iterable[str]]) -> None:
-        """`list_files` gives the paths that may have a base name, for fixes to guess from."""
+    def __init__(self, store: Store, folders: Folders, may_walk: bool) -> None:
+        """`may_walk`: there is time to search the whole project for a file that has moved."""
         start = chosen(folders.start)
         for folder in chain(folders.add_dirs, folders.plugin_dirs):
             admit(folder)
@@ -65,12 +66,10 @@ class Session:
         )
         self.project: Project = self.snapshot.projects.of_folder(start)
         self._unsound_rules = folders.unsound_rules
-        self._list_files = cache(lambda name: list(dict.fromkeys(list_files(name))))
+        self.files = FileList(store, start)
+        self._named = cache(self.files.named if may_walk else self.files.named_at_last_walk)
 
     def findings(self, document: Document) -> Iterator[Found]:
         for finding in check(self.snapshot, document):
             if finding.rule.name not in self._unsound_rules:
-                yield Found(document, finding, self._find)
-
-    def _find(self, _folder: str, name: str) -> list[str]:
-        return [path for path in self._list_files(name) if os.path.basename(path) == name]
+                yield Found(document, finding, lambda _, name: self._named(name))

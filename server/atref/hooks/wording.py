@@ -24,15 +24,25 @@ def at_launch(found: Sequence[Found]) -> Answer | None:
     return {"systemMessage": f"{heading}\n{lines}"}
 
 
-def at_prompt(found: Sequence[Found], is_seen: bool) -> Answer:
-    """`is_seen`: the user read it when the prompt was held."""
-    lines = _of_prompt(found)
-    heading = (
-        "atref checked the @ mentions of this prompt. One that is not loaded is not attached, so"
-        " read the file that was meant, or ask if that is unclear."
-    )
-    answer = _for_claude("UserPromptSubmit", f"{heading} {_AS_DATA}\n{lines}")
-    return answer if is_seen else answer | {"systemMessage": f"atref:\n{lines}"}
+def at_prompt(
+    found: Sequence[Found], spent: Sequence[str] = (), is_seen: bool = False
+) -> Answer | None:
+    """`spent`: files that a held prompt used up. `is_seen`: the user read the findings then."""
+    if not found and not spent:
+        return None
+    lines = _of_prompt(found) if found else ""
+    parts = [f"atref checked the @ mentions of this prompt. {_AS_DATA}"]
+    if any(each.finding.effect for each in found):
+        parts[0] += " What is not loaded is not attached: read the file that was meant, or ask."
+    if lines:
+        parts.append(lines)
+    if spent:
+        parts.append(
+            "A held prompt used up these attachments, so read any that you do not have:"
+            f" {', '.join(map(code, spent))}"
+        )
+    answer = _for_claude("UserPromptSubmit", "\n".join(parts))
+    return answer | {"systemMessage": f"atref:\n{lines}"} if lines and not is_seen else answer
 
 
 def held(found: Sequence[Found]) -> Answer:
