@@ -6,6 +6,7 @@ SEED ?= 1
 
 BIN := $(abspath $(VENV))/bin
 INSTALLED := $(VENV)/.installed
+LOWEST := .venv-lowest
 PEERS := .tools-bench
 EXTENSION := clients/vscode
 EXTENSION_MODULES := $(EXTENSION)/node_modules/.package-lock.json
@@ -15,7 +16,7 @@ TEST_MODULES := tests/node_modules/.installed
 export PATH := $(PATH):$(CURDIR)/.tools/bin
 has = $(shell PATH="$(PATH)" command -v $(1))
 
-.PHONY: demo test test-install lint dist vsix docs bench conformance
+.PHONY: demo test test-install test-lowest lint dist vsix docs bench conformance
 
 demo: $(INSTALLED)
 	cd demo && $(BIN)/atref context
@@ -26,6 +27,14 @@ test: $(INSTALLED) $(if $(call has,npm),$(TEST_MODULES)) $(if $(call has,code-se
 
 test-install: dist
 	$(BIN)/pytest -n auto tests/installing
+
+# With the oldest release of each dependency that pyproject.toml allows.
+test-lowest: $(INSTALLED) $(TEST_MODULES)
+	$(BIN)/uv venv --quiet --clear --seed --python $(BIN)/python $(LOWEST)
+	$(BIN)/uv pip compile --quiet --python $(LOWEST) --resolution lowest-direct pyproject.toml \
+		--no-deps --output-file $(LOWEST)/lowest.txt
+	$(BIN)/uv pip install --quiet --python $(LOWEST) --constraint $(LOWEST)/lowest.txt --editable '.[dev]'
+	$(LOWEST)/bin/pytest -n auto $(TESTS)
 
 lint: $(INSTALLED) $(EXTENSION_MODULES)
 	$(BIN)/ruff check
