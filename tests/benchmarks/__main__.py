@@ -8,12 +8,23 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
-from benchmarks import cli_bench, growth_bench, index_bench, server_bench, trees
+from benchmarks import cli_bench, growth_bench, hook_bench, index_bench, server_bench, trees
 from benchmarks.measure import peer, table
 
 FILES = 100_000
 LARGE, SMALL = f"{FILES:,} files", "small project"
-PARTS = ("completion", "ranking", "index", "start", "edit", "check", "memory", "live", "growth")
+PARTS = (
+    "completion",
+    "ranking",
+    "index",
+    "start",
+    "edit",
+    "check",
+    "hook",
+    "memory",
+    "live",
+    "growth",
+)
 
 
 def generated(scratch, parts):
@@ -38,7 +49,9 @@ def generated(scratch, parts):
         "check": lambda: (
             cli_bench.check_rows(large(), LARGE, {"agnix": 0.75})
             + cli_bench.check_rows(small, SMALL, {"skillsaw": 0.4, "agnix": None})
+            + growth_bench.near_match_rows(scratch)
         ),
+        "hook": lambda: hook_bench.hook_rows(large(), paths, LARGE),
         "memory": lambda: server_bench.memory_rows(large(), LARGE),
     }
     yield table(row for name, measure in rows.items() if name in parts for row in measure())
@@ -74,7 +87,9 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder).resolve()
         (scratch / "home").mkdir()
-        os.environ.pop("CLAUDE_CONFIG_DIR", None)
+        for name in list(os.environ):
+            if name.startswith(("CLAUDE_", "XDG_", "ATREF_")):
+                del os.environ[name]
         os.environ |= dict.fromkeys(["HOME", "USERPROFILE"], str(scratch / "home"))
         root = arguments.repository
         for section in real(root.resolve()) if root else generated(scratch, arguments.only):

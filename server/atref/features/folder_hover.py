@@ -1,7 +1,7 @@
 """What an entry of `addDirs` or `additionalDirectories` opens."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from atref.claude.folders import FolderEntry, FolderList, Verdict, mulmoterminal_lists, winning_list
 from atref.features.hover_text import Hover
@@ -9,16 +9,20 @@ from atref.features.navigation import entry_at
 from atref.features.preview import preview, why_withheld
 from atref.files.paths import is_within
 from atref.model.documents import ConfigDocument
-from atref.rules.folder_entries import folder_findings
+from atref.rules.finding import Finding
 from atref.syntax.quoting import code
 
 
-def folder_hover(document: ConfigDocument, offset: int) -> Hover | None:
+def folder_hover(
+    document: ConfigDocument, offset: int, findings: Iterable[Finding] = ()
+) -> Hover | None:
+    """Of the `findings`, those on the entry are told."""
     entry = entry_at(document, offset)
     if not entry or not document.folders:
         return None
     project = document.project
-    parts = [code(project.in_full(entry.path)), *_state(document, document.folders, entry)]
+    told = [each.message for each in findings if each.start == entry.node.start]
+    parts = [code(project.in_full(entry.path)), *told, *_state(document, document.folders, entry)]
     if entry.verdict is not Verdict.MISSING and not project.breadth(entry.path):
         listing = "\n".join(sorted(project.disk.names(entry.path), key=str.casefold))
         parts.append(why_withheld(document, entry.path) or preview(listing))
@@ -28,8 +32,6 @@ def folder_hover(document: ConfigDocument, offset: int) -> Hover | None:
 
 def _state(document: ConfigDocument, folders: FolderList, entry: FolderEntry) -> Iterator[str]:
     project = document.project
-    findings = [f for f in folder_findings(document, folders) if f.start == entry.node.start]
-    yield from (finding.message for finding in findings)
     if entry.verdict is not Verdict.ADDED:
         return
     winner = winning_list(mulmoterminal_lists(project.disk, project.start))

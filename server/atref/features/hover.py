@@ -6,6 +6,7 @@ from atref.claude import facts
 from atref.claude.agents import Agent
 from atref.claude.file_kinds import Role
 from atref.claude.sessions import RunningSession
+from atref.features.folder_hover import folder_hover
 from atref.features.hover_text import Hover
 from atref.features.navigation import link_at
 from atref.features.pattern_hover import pattern_hover
@@ -19,7 +20,7 @@ from atref.features.preview import (
 from atref.files.paths import is_within
 from atref.model.attachments import attached_text
 from atref.model.context import brought_along, loads_at_launch, tokens_of
-from atref.model.documents import MemoryDocument, TextDocument
+from atref.model.documents import ConfigDocument, Document, MemoryDocument, TextDocument
 from atref.model.explain import explain
 from atref.model.memory import MemoryFile
 from atref.model.outcome import Link, Loaded, LoadedResource, Skipped, Unlisted
@@ -43,7 +44,7 @@ _UNEXPANDED = {
 
 def hover(
     snapshot: Snapshot,
-    document: TextDocument,
+    document: Document,
     offset: int,
     content: Content | None = None,
     shows_findings: bool = False,
@@ -52,12 +53,21 @@ def hover(
 
     An editor that `shows_findings` in its hover is not given their reason a second time.
     """
-    if (
-        document.kind.role is Role.RULE
-        and isinstance(document, MemoryDocument)
-        and (found := pattern_hover(snapshot, document, offset))
-    ):
-        return found
+    if isinstance(document, ConfigDocument):
+        return folder_hover(document, offset, () if shows_findings else check(snapshot, document))
+    if not isinstance(document, TextDocument):
+        return None
+    found = pattern_hover(snapshot, document, offset)
+    return found or _reference_hover(snapshot, document, offset, content, shows_findings)
+
+
+def _reference_hover(
+    snapshot: Snapshot,
+    document: TextDocument,
+    offset: int,
+    content: Content | None,
+    shows_findings: bool,
+) -> Hover | None:
     link, project = link_at(document, offset), document.project
     if link and (link.loads or isinstance(link.outcome, Unlisted)):
         span, parts = link.reference[:2], list(_describe(snapshot, document, link, content))
