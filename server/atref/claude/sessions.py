@@ -1,7 +1,6 @@
 """Other Claude Code sessions that are running now. Their file format is undocumented."""
 
 import os
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -9,9 +8,10 @@ from atref.claude.state import as_object
 from atref.claude.user import User
 from atref.files.disk import Disk
 from atref.syntax import json_tree
+from atref.syntax.regex import lazy
 
 # The `.key` files beside these are secrets.
-_SESSION_FILE = re.compile(r"\d+\.json")
+_SESSION_FILE = lazy(r"\d+\.json")
 _MAX_BYTES = 65536
 _CLOCK_SLACK_SECONDS = 60
 

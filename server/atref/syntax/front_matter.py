@@ -7,12 +7,13 @@ from functools import cache, lru_cache
 from typing import Any
 
 from atref.syntax.reference import SPACE
+from atref.syntax.regex import lazy
 
 # The block closes at the next `---`, even in the middle of a line.
-_OPENING = re.compile(rf"---[{SPACE}]*\n")
-_BLANK = re.compile(rf"[{SPACE}]*")
-_RISKY_VALUE = re.compile(r"^([\w-]+):[ \t]+(?![\"'])(?=.*(?:[{}\[\]*&#!|>%@`]|: ))(.*\S)", re.M)
-_LEADING_TABS = re.compile(r"^\t+", re.M)
+_OPENING = lazy(rf"---[{SPACE}]*\n")
+_BLANK = lazy(rf"[{SPACE}]*")
+_RISKY_VALUE = lazy(r"^([\w-]+):[ \t]+(?![\"'])(?=.*(?:[{}\[\]*&#!|>%@`]|: ))(.*\S)", re.M)
+_LEADING_TABS = lazy(r"^\t+", re.M)
 # Claude Code reads YAML 1.2, in which `yes`, `on` and dates are text. PyYAML reads 1.1.
 _SCALARS = {
     "null": r"~|null|Null|NULL|",
@@ -20,6 +21,9 @@ _SCALARS = {
     "float": r"[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?",
     "int": r"0x[0-9a-fA-F]+",
 }
+# `name: review` or `description: "Use it: now"`, on one line and with nothing to unescape
+_FLAT_FIELD = lazy(r'([A-Za-z][\w-]{0,99}): +(?:"([^"\\]*)"|([^\W\d_](?:(?!: | #).)*(?<!:)))')
+_NOT_TEXT = ("null", "true", "false")
 MAX_LENGTH = 100_000
 
 
@@ -40,6 +44,17 @@ def fields(text: str, needing: str) -> Mapping[str, Any]:
     return _parse(source) if needing in source and len(source) <= MAX_LENGTH else {}
 
 
+def _flat(source: str) -> dict[str, str] | None:
+    """The usual front matter. Importing PyYAML would add a fifth to a small check."""
+    found = {}
+    for line in filter(None, source.replace("\r\n", "\n").split("\n")):
+        field = _FLAT_FIELD.fullmatch(line.rstrip(" ")) if line.isprintable() else None
+        if not field or field[1].lower() in _NOT_TEXT or (field[3] or "").lower() in _NOT_TEXT:
+            return None
+        found[field[1]] = field[3] or field[2]
+    return found
+
+
 @cache
 def _loader() -> Any:
     import yaml
@@ -53,6 +68,8 @@ def _loader() -> Any:
 
 @lru_cache(maxsize=4096)
 def _parse(source: str) -> Mapping[str, Any]:
+    if (flat := _flat(source)) is not None:
+        return flat
     import yaml
 
     # Claude Code forgives `key: *.ts` and `key: a: b` by quoting such values and trying again.

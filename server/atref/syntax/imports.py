@@ -1,6 +1,5 @@
 """The grammar of imports in memory files."""
 
-import re
 from collections.abc import Iterator
 from itertools import islice
 
@@ -8,11 +7,12 @@ from atref.syntax import front_matter, markdown
 from atref.syntax.dialect import Dialect
 from atref.syntax.edits import Edit, apply_edits
 from atref.syntax.reference import MAX_REFERENCES, SPACE, Form, Reference, Scan
+from atref.syntax.regex import lazy
 
-_IMPORT = re.compile(rf"(?<![^{SPACE}])@((?:[^{SPACE}\\]+|\\ )++)")
-_TAKEN_START = re.compile(r"[A-Za-z0-9._-]|~/|/.")
+_IMPORT = lazy(rf"(?<![^{SPACE}])@((?:[^{SPACE}\\]+|\\ )++)")
+_TAKEN_START = lazy(r"[A-Za-z0-9._-]|~/|/.")
 _FORGIVEN = ".,:;?!)]}"
-_CONTENT = re.compile(rf"[^{SPACE}]")
+_CONTENT = lazy(rf"[^{SPACE}]")
 
 
 def scan_imports(text: str, has_bom: bool = False) -> Scan:

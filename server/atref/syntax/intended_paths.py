@@ -6,25 +6,26 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from atref.syntax.lines import line_around
+from atref.syntax.regex import lazy
 
-AT_SIGN = re.compile(r"[@＠]+")
+AT_SIGN = lazy(r"[@＠]+")
 _MAX_LENGTH = 400
 _MAX_WORDS = 6
 _MAX_ENDS = 60
 _QUOTES = dict(zip("\"'`<“‘「『", "\"'`>”’」』", strict=True))
-_KEYWORD = re.compile(r"""(?:import|include|file)(?::? +|:(?!//)|\()["'`]?""")
-_ROOT = re.compile(r"file://|\$\{?(PWD|HOME|CLAUDE_PROJECT_DIR)\}?[/\\]")
+_KEYWORD = lazy(r"""(?:import|include|file)(?::? +|:(?!//)|\()["'`]?""")
+_ROOT = lazy(r"file://|\$\{?(PWD|HOME|CLAUDE_PROJECT_DIR)\}?[/\\]")
 _PROJECT_FOLDER = "${CLAUDE_PROJECT_DIR}"
-_AT_PROJECT_FOLDER = re.compile(r"[@＠]+\W?\$\{CLAUDE_PROJECT_DIR\}")
-_WORD = re.compile(r"(?:\\ |\S)+")
-_NEXT_REFERENCE = re.compile(r"(?<!\\)\s[@＠]")
+_AT_PROJECT_FOLDER = lazy(r"[@＠]+\W?\$\{CLAUDE_PROJECT_DIR\}")
+_WORD = lazy(r"(?:\\ |\S)+")
+_NEXT_REFERENCE = lazy(r"(?<!\\)\s[@＠]")
 # A path may end wherever the next character could belong to the sentence instead.
-_END = re.compile(r"(?<=[^ \\])(?:(?![A-Za-z0-9_/\\-])(?!\.\w)|(?=[_/\\-]+(?![\w./\\-])))", re.A)
+_END = lazy(r"(?<=[^ \\])(?:(?![A-Za-z0-9_/\\-])(?!\.\w)|(?=[_/\\-]+(?![\w./\\-])))", re.A)
 # `#L2-4`, `#setup` without a particle behind it, or `#見出し`
-_FRAGMENT = re.compile(r"#(?:L?\d+(?:-L?\d+)?(?![A-Za-z0-9])|[A-Za-z0-9_-]+|[\w-]+)")
-_LINE_SUFFIX = re.compile(r":L?(\d+)(?:-L?(\d+)|:\d+)?(?![A-Za-z0-9])")
-_NEEDLESS_ESCAPE = re.compile(r"\\([_*()\[\]#&'!~])")
-_ONLY_A_MARKER = re.compile(r"[\s>]*(?:(?:[-*+]|\d+[.)])\s+(?:\[.\]\s+)?)?")
+_FRAGMENT = lazy(r"#(?:L?\d+(?:-L?\d+)?(?![A-Za-z0-9])|[A-Za-z0-9_-]+|[\w-]+)")
+_LINE_SUFFIX = lazy(r":L?(\d+)(?:-L?(\d+)|:\d+)?(?![A-Za-z0-9])")
+_NEEDLESS_ESCAPE = lazy(r"\\([_*()\[\]#&'!~])")
+_ONLY_A_MARKER = lazy(r"[\s>]*(?:(?:[-*+]|\d+[.)])\s+(?:\[.\]\s+)?)?")
 
 
 class Misspelling(Enum):

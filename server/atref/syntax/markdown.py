@@ -10,11 +10,12 @@ from atref.syntax import front_matter
 from atref.syntax.markdown_blocks import LAZY, Block, Kind, Line, blocks, label_of
 from atref.syntax.markdown_inline import fold_label, pieces
 from atref.syntax.reference import MarkdownContext, Region
+from atref.syntax.regex import lazy
 
 MAX_NESTING = 24
 """Lists and quotes that lie deeper are read as plain text."""
-_OF_INTEREST = re.compile(r"[@＠]|<!--|\]:")
-_CONTENT = re.compile(r"\S")
+_OF_INTEREST = lazy(r"[@＠]|<!--|\]:")
+_CONTENT = lazy(r"\S")
 _CONTEXTS = {
     Kind.CODE: MarkdownContext.CODE,
     Kind.OPEN_FENCE: MarkdownContext.CODE,

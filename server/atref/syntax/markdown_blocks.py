@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from atref.syntax import markdown_html
 from atref.syntax.reference import SPACE
+from atref.syntax.regex import lazy
 
 Line = tuple[str, int]
 """What the enclosing blocks leave of a line, and the offset at which it ends."""
@@ -41,32 +42,32 @@ _BULLET = r"(?:[*+-]|[0-9]{1,9}[.)])"
 _RULE = r"(?:(?:-[ \t]*+){3,}+|(?:_[ \t]*+){3,}+|(?:\*[ \t]*+){3,}+)$"
 _FENCE = r"`{3,}+(?!.*`)|~{3,}+"
 _HEADING = rf"#{{1,6}}(?![^{SPACE}])"
-_OPENER = re.compile(
+_OPENER = lazy(
     rf"(?P<blank>[ \t]*+$)|(?P<code>    | {{0,3}}\t)| {{0,3}}(?:(?P<fence>{_FENCE})"
     rf"|(?P<heading>{_HEADING})|(?P<rule>{_RULE})|(?P<quote>>)|(?P<item>{_BULLET}(?![^ \t]))"
     r"|(?P<html><)|(?P<definition>\[))"
 )
-_ENDS_PARAGRAPH = re.compile(
+_ENDS_PARAGRAPH = lazy(
     rf" *+$| {{0,3}}(?:{_RULE}|{_HEADING}|>|{_FENCE}|(?:[*+-]|1[.)]) )|{markdown_html.INTERRUPTER}"
 )
-_UNDERLINE = re.compile(r" {0,3}(?:=++|-++) *+$")
-_NO_TITLE = re.compile(rf"\s*+$|{_BULLET} |    | {{0,3}}(?:\t|```|~~~|[>#]|<[^>]++>$)")
-_ENDS_ITEM = re.compile(rf"```|~~~|#|<(?:[A-Za-z].*>|!--)|{_BULLET}(?![^ \t])|{_RULE}")
-_TAKES_NO_LAZY_LINE = re.compile(rf"```|~~~|#|{_RULE}")
-_MARKER = re.compile(rf"( {{0,3}}{_BULLET})( *)")
-_MARKERS = re.compile(rf"(?:[ \t>]|{_BULLET}(?=[ \t]))*+")
-_QUOTE = re.compile(r" {0,3}>[ \t]?")
+_UNDERLINE = lazy(r" {0,3}(?:=++|-++) *+$")
+_NO_TITLE = lazy(rf"\s*+$|{_BULLET} |    | {{0,3}}(?:\t|```|~~~|[>#]|<[^>]++>$)")
+_ENDS_ITEM = lazy(rf"```|~~~|#|<(?:[A-Za-z].*>|!--)|{_BULLET}(?![^ \t])|{_RULE}")
+_TAKES_NO_LAZY_LINE = lazy(rf"```|~~~|#|{_RULE}")
+_MARKER = lazy(rf"( {{0,3}}{_BULLET})( *)")
+_MARKERS = lazy(rf"(?:[ \t>]|{_BULLET}(?=[ \t]))*+")
+_QUOTE = lazy(r" {0,3}>[ \t]?")
 _TITLE = r"""(?:"(?:\\"?|[^"\\])*+"|'[^']*+'|\([^()]*+\))"""
-_DEFINITION = re.compile(
+_DEFINITION = lazy(
     r" {0,3}\[(?!\s*+\])((?:\\.|[^\[\]\\])++)\]: *+(?:\n[ \t]*+)?(?:[^<\s]\S*+|<[^>\n]*+>)"
     rf"(?:(?: ++| *+\n[ \t]*+){_TITLE})? *+$",
     re.M,
 )
-_LIST = re.compile(rf" {{0,3}}{_BULLET}(?:[ \t].|$)")
-_ENDS_QUOTE = re.compile(
+_LIST = lazy(rf" {{0,3}}{_BULLET}(?:[ \t].|$)")
+_ENDS_QUOTE = lazy(
     rf" {{0,3}}(?:{_RULE}|{_HEADING}|{_FENCE}|{_BULLET}(?:[ \t].|$)|{markdown_html.INTERRUPTER})"
 )
-_CONTAINERS = re.compile(rf"(?: {{0,3}}>[ \t]?| *+{_BULLET}(?: {{1,4}}(?=[^ ])|[ \t](?=.)|$))*+")
+_CONTAINERS = lazy(rf"(?: {{0,3}}>[ \t]?| *+{_BULLET}(?: {{1,4}}(?=[^ ])|[ \t](?=.)|$))*+")
 _TEXT = (Kind.PARAGRAPH, Kind.ITEM_TEXT)
 
 

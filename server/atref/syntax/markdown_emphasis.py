@@ -6,16 +6,18 @@ from enum import Enum, auto
 from typing import NamedTuple
 from unicodedata import category
 
+from atref.syntax.regex import lazy
+
 # Bounds that no real text reaches, and that keep a text of nothing but markers linear.
 _MAX_RUNS_PASSED = 40
-_OPENER = re.compile(r"(\*{1,12}+|_{1,12}+)(\S)")
-_RUNS = {"*": re.compile(r"\*+"), "_": re.compile(r"_+")}
-_OPAQUE = re.compile(
+_OPENER = lazy(r"(\*{1,12}+|_{1,12}+)(\S)")
+_RUNS = {"*": lazy(r"\*+"), "_": lazy(r"_+")}
+_OPAQUE = lazy(
     r"\[[^\[\]]*+\]\((?:\\.|[^\\()]|\((?:\\.|[^\\()])*+\)){0,1000}+\)|`[^`]*+`|<[^<>]*+>"
 )
-_ESCAPE = re.compile(r"\\[!-/:-@\[-`{-~]")
-_STAR_IN_UNDERSCORES = re.compile(r"[^_*]*+__[^_*]*+\*[^_*]*+(?=__)")
-_UNDERSCORE_IN_STARS = re.compile(r"[^_*]*+\*\*[^_*]*+_[^_*]*+(?=\*\*)")
+_ESCAPE = lazy(r"\\[!-/:-@\[-`{-~]")
+_STAR_IN_UNDERSCORES = lazy(r"[^_*]*+__[^_*]*+\*[^_*]*+(?=__)")
+_UNDERSCORE_IN_STARS = lazy(r"[^_*]*+\*\*[^_*]*+_[^_*]*+(?=\*\*)")
 
 
 class _Side(Enum):

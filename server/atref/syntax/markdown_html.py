@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import chain, takewhile
 
+from atref.syntax.regex import lazy
+
 _BLOCK_NAMES = (
     "address|article|aside|base|basefont|blockquote|body|caption|center|col|colgroup|dd|details|"
     "dialog|dir|div|dl|dt|fieldset|figcaption|figure|footer|form|frame|frameset|h[1-6]|head|header|"
@@ -17,14 +19,14 @@ _ATTRIBUTES = r"""(?:\s++[A-Za-z:_][\w.:-]*+(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\
 INTERRUPTER = rf"{_BLOCK_TAG}|<(?:{_VERBATIM_NAMES}|!--)"
 """The start of a line that ends the paragraph above it."""
 
-TAG = re.compile(rf"</[A-Za-z][\w:-]*+\s*+>|<[A-Za-z][\w-]*+{_ATTRIBUTES}\s*+/?>", re.ASCII)
-_UNTIL_BLANK = re.compile(
+TAG = lazy(rf"</[A-Za-z][\w:-]*+\s*+>|<[A-Za-z][\w-]*+{_ATTRIBUTES}\s*+/?>", re.ASCII)
+_UNTIL_BLANK = lazy(
     rf"{_BLOCK_TAG}|<(?!/?(?:{_VERBATIM_NAMES}))"
     rf"(?:[a-z][\w-]*+{_ATTRIBUTES} *+/?|/[a-z][\w-]*+\s*+)>[ \t]*+$",
     re.ASCII | re.IGNORECASE,
 )
-_VERBATIM = re.compile(rf"<({_VERBATIM_NAMES})(?:[\s>]|$)", re.IGNORECASE)
-_DECLARATION = re.compile(r"<(?:!--|\?|!\[CDATA\[|![A-Za-z])")
+_VERBATIM = lazy(rf"<({_VERBATIM_NAMES})(?:[\s>]|$)", re.IGNORECASE)
+_DECLARATION = lazy(r"<(?:!--|\?|!\[CDATA\[|![A-Za-z])")
 _CLOSERS = {"<!--": "-->", "<?": "?>", "<![CDATA[": "]]>"}
 
 

@@ -9,21 +9,20 @@ from typing import NamedTuple
 from atref.syntax import markdown_html
 from atref.syntax.markdown_emphasis import Emphasis
 from atref.syntax.reference import MarkdownContext
+from atref.syntax.regex import lazy
 
 # Bounds that no real text reaches, and that keep a text of nothing but brackets linear.
 _MAX_NESTING = 6
 _MAX_LINK_LENGTH = 2000
-_MARKUP = re.compile(r"\\[!-/:-@\[-`{-~]|`+|!?\[|<(?=[^\s<])|[*_]")
-_TICKS = re.compile(r"`+")
+_MARKUP = lazy(r"\\[!-/:-@\[-`{-~]|`+|!?\[|<(?=[^\s<])|[*_]")
+_TICKS = lazy(r"`+")
 _LABEL = r"\[((?:[^\[\]\\`]++|\\.|`[^`]*+`|\[(?:\\.|[^\[\]\\])*+\]){0,100}+)\]"
 _TITLE = r"""(?:"(?:\\"?|[^"\\])*+"|'(?:\\'?|[^'\\])*+'|\((?:\\\)?|[^)\\])*+\))"""
-_LINK = re.compile(
-    rf"!?{_LABEL}\(\s*+(<(?:\\.|[^\n<>\\])++>|[^\s\x00-\x1f]*)(?:\s++{_TITLE})?\s*+\)"
-)
+_LINK = lazy(rf"!?{_LABEL}\(\s*+(<(?:\\.|[^\n<>\\])++>|[^\s\x00-\x1f]*)(?:\s++{_TITLE})?\s*+\)")
 _NAME = r"\[((?:\\.|[^\[\]\\])++)\]"
-_NAMED_LINK = re.compile(rf"!?(?:{_LABEL}{_NAME}|{_NAME}(?:\[\])?)")
-_PARENTHESIS = re.compile(r"\\.|[()]")
-_AUTOLINK = re.compile(
+_NAMED_LINK = lazy(rf"!?(?:{_LABEL}{_NAME}|{_NAME}(?:\[\])?)")
+_PARENTHESIS = lazy(r"\\.|[()]")
+_AUTOLINK = lazy(
     r"<(?:[A-Za-z][A-Za-z0-9+.-]{1,31}:[^\s<>]*+"
     r"|[\w.!#$%&'*+/=?^`{|}~-]++@[A-Za-z0-9-]++(?:\.[A-Za-z0-9-]++)++)>",
     re.ASCII,

@@ -7,25 +7,26 @@ from itertools import chain, islice
 from atref.syntax import markdown
 from atref.syntax.dialect import Dialect
 from atref.syntax.reference import MAX_REFERENCES, SPACE, Form, Reference, Scan
+from atref.syntax.regex import lazy
 
 _BEFORE = rf"(?<![^{SPACE}。、？！])"
 # A quote that looks like the start of another quotation closes nothing.
 _STARTS_QUOTATION = rf'(?:[^{SPACE}.,;:!?)\]}}。、？！]|\.(?![{SPACE}]))[^"]*+"'
-_IN_QUOTES = re.compile(rf'@("[^"]++(?:(?<![{SPACE}@(\[{{:=])"|"(?!{_STARTS_QUOTATION})))')
-_QUOTED = re.compile(rf'{_BEFORE}@"([^"]+)"')
-_QUOTED_AGENT = re.compile(rf'{_BEFORE}@"([^"]+) \(agent\)"')
-_BARE = re.compile(rf"{_BEFORE}@([^{SPACE}]+)")
-_AGENT = re.compile(rf"{_BEFORE}@agent-([\w:.@-]*\w)", re.ASCII)
-_UP_TO_LAST_WORD = re.compile(r".*\w", re.ASCII | re.DOTALL)
-_PATH_AND_RANGE = re.compile(r"([^#]+)((?:#L([0-9]{1,15})(?:-([0-9]{1,15}))?)?(?:#[^#]*)?)")
-_RANGE_WITHOUT_L = re.compile(r"#([0-9]{1,15})(?:-([0-9]{1,15}))?")
-_PLAIN = re.compile(rf'[^{SPACE}"][^{SPACE}]*(?<=[A-Za-z0-9_])/?|[A-Za-z0-9_]/?')
+_IN_QUOTES = lazy(rf'@("[^"]++(?:(?<![{SPACE}@(\[{{:=])"|"(?!{_STARTS_QUOTATION})))')
+_QUOTED = lazy(rf'{_BEFORE}@"([^"]+)"')
+_QUOTED_AGENT = lazy(rf'{_BEFORE}@"([^"]+) \(agent\)"')
+_BARE = lazy(rf"{_BEFORE}@([^{SPACE}]+)")
+_AGENT = lazy(rf"{_BEFORE}@agent-([\w:.@-]*\w)", re.ASCII)
+_UP_TO_LAST_WORD = lazy(r".*\w", re.ASCII | re.DOTALL)
+_PATH_AND_RANGE = lazy(r"([^#]+)((?:#L([0-9]{1,15})(?:-([0-9]{1,15}))?)?(?:#[^#]*)?)")
+_RANGE_WITHOUT_L = lazy(r"#([0-9]{1,15})(?:-([0-9]{1,15}))?")
+_PLAIN = lazy(rf'[^{SPACE}"][^{SPACE}]*(?<=[A-Za-z0-9_])/?|[A-Za-z0-9_]/?')
 # `@docs:` or `@"plugin:kit:docs:`, well spelt or not, and with something behind it
-RESOURCE_START = re.compile(
+RESOURCE_START = lazy(
     r"""[@＠](["']?)((?:plugin:[\w.-]{1,100}:)?[\w.-]{1,100}):(?!//)(?=\S)""", re.ASCII
 )
 _AGENT_SUFFIX = " (agent)"
-_QUOTED_LINE = re.compile(r"^>.*", re.MULTILINE)
+_QUOTED_LINE = lazy(r"^>.*", re.MULTILINE)
 
 
 def scan_mentions(text: str) -> Scan:
@@ -71,7 +72,7 @@ def _quoted(text: str) -> Iterator[Reference]:
 
 
 def _agent(match: re.Match[str]) -> Reference:
-    name = match[1].removeprefix("agent-") if match.re is _QUOTED_AGENT else match[1]
+    name = match[1].removeprefix("agent-") if match[0].startswith('@"') else match[1]
     return Reference(*match.span(), name, form=Form.AGENT)
 
 

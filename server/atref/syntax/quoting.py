@@ -2,9 +2,11 @@
 
 import re
 
+from atref.syntax.regex import lazy
+
 _UNSAFE = "\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff"
-_UNSAFE_IN_BLOCK = re.compile(f"[{_UNSAFE}]")
-_UNSAFE_IN_LINE = re.compile(f"[\t\n{_UNSAFE}]")
+_UNSAFE_IN_BLOCK = lazy(f"[{_UNSAFE}]")
+_UNSAFE_IN_LINE = lazy(f"[\t\n{_UNSAFE}]")
 _NOT_UTF8 = re.compile("[\udc80-\udcff]")
 _MAX_QUOTED = 300
 

@@ -1,13 +1,13 @@
 """Write a reference into a line so that Claude Code takes it."""
 
-import re
 from collections.abc import Iterator
 
 from atref.syntax.dialect import Dialect
 from atref.syntax.edits import Edit, apply_edits
 from atref.syntax.lines import line_around
+from atref.syntax.regex import lazy
 
-_INDENT = re.compile(r"\s*")
+_INDENT = lazy(r"\s*")
 
 
 def takes(dialect: Dialect, line: str, at: int, name: str) -> bool:
