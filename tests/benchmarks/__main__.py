@@ -20,8 +20,10 @@ PARTS = (
     "start",
     "edit",
     "check",
+    "history",
     "hook",
     "memory",
+    "long-life",
     "live",
     "growth",
 )
@@ -49,10 +51,14 @@ def generated(scratch, parts):
         "check": lambda: (
             cli_bench.check_rows(large(), LARGE, {"agnix": 0.75})
             + cli_bench.check_rows(small, SMALL, {"skillsaw": 0.4, "agnix": None})
+            + cli_bench.bare_python_rows(small, SMALL)
+            + cli_bench.scoped_rules_rows(large(), LARGE, paths)
             + growth_bench.near_match_rows(scratch)
         ),
+        "history": lambda: cli_bench.since_rows(large(), LARGE),
         "hook": lambda: hook_bench.hook_rows(large(), paths, LARGE),
         "memory": lambda: server_bench.memory_rows(large(), LARGE),
+        "long-life": lambda: server_bench.long_life_rows(scratch / "long-life"),
     }
     yield table(row for name, measure in rows.items() if name in parts for row in measure())
     if "live" in parts:
