@@ -29,7 +29,7 @@ def test_old_findings_pass_wherever_their_lines_go(project, atref):
     commit(project, OLD)
     write(project, {"CLAUDE.md": "# Title\n\nMore.\n\n@docs/a.md\n- Now see @gone.md too\n"})
     status, out, _ = atref("check", "--since", "HEAD")
-    assert (status, out) == (0, "No findings in 2 files.\nLeft out: 1 that HEAD has too.\n")
+    assert (status, out) == (0, "No new findings in 2 files.\nLeft out: 1 that HEAD has too.\n")
 
 
 def test_a_deleted_target_is_new(project, atref, new):

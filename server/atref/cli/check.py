@@ -13,6 +13,7 @@ from atref.cli.surroundings import add_launch_flags, locate, setup_from
 from atref.cli.terminal import CANNOT_RUN, complain
 from atref.files.disk import Disk
 from atref.files.git import git_root
+from atref.model.installation_hint import hint_for_folder
 from atref.model.snapshot import Snapshot
 
 
@@ -52,7 +53,9 @@ def run(arguments: Namespace) -> int:
         if arguments.format != "text" and not arguments.diff:
             sys.stdout.write(_for_programs(arguments.format, found, everything, paths))
         elif not arguments.diff:
-            sys.stdout.write(text_format.render(found, len(documents), selection.may_write))
+            sys.stdout.write(
+                text_format.render(found, len(documents), selection.may_write, bool(past))
+            )
             if older := len(everything) - len(found):
                 print(f"Left out: {older:,} that {arguments.since} has too.")
         sys.stdout.flush()
@@ -65,6 +68,9 @@ def _tell_assumptions(selection: Selection, folders: list[str]) -> None:
     setup, projects = selection.setup, selection.first.projects
     for path in sorted(selection.passed_over):
         complain(f"{shown_path(path)} is not checked: Claude Code takes no references from it.")
+    for folder in dict.fromkeys(folders):
+        if hint := hint_for_folder(selection.first, folder):
+            complain(hint)
     for folder in [] if setup.start_dir else dict.fromkeys(folders):
         is_assumed = folder in setup.folders and projects.of_folder(folder).start == folder
         if is_assumed and folder != setup.working_folder:

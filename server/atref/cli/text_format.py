@@ -26,7 +26,6 @@ def render(
     checked: int,
     may_write: Callable[[str], bool],
     is_since: bool = False,
-    unchecked_servers: int = 0,
 ) -> str:
     """`is_since` says that `found` has only what a revision lacks."""
     find, lines = moved_file_finder(found), []
@@ -41,11 +40,7 @@ def render(
     totals = [
         styled(counted(counts[name], new + name), name) for name in SEVERITIES if counts[name]
     ]
-    summary = f"{', '.join(totals) or f'No {new}findings'} in {counted(checked, 'file')}"
-    if unchecked_servers:
-        verb = "was" if unchecked_servers == 1 else "were"
-        summary += f"; {counted(unchecked_servers, 'MCP server')} {verb} not checked"
-    summary += "."
+    summary = f"{', '.join(totals) or f'No {new}findings'} in {counted(checked, 'file')}."
     # A mistake in atref's own settings stops all fixing.
     if mendable and not any(each.document.kind.role is Role.OPTIONS for each in found):
         from atref.files.save import why_not_savable

@@ -23,6 +23,9 @@ _ON_REFERENCES = ("refusals", "files", "targets", "spelling", "names")
 CHECKS = {
     # (snapshot, document) -> Finding | None. Any file, read or not. A finding is its only one.
     "check_usable": ("files",),
+    "check_usable_config": ("settings",),
+    # (TextDocument) -> Finding | None. A file of one line without an `@`. Likewise.
+    "check_lone_line": ("spelling",),
     # (snapshot, document) -> findings. Any file that Claude Code reads.
     "check_file": ("files",),
     "check_optional": ("optional",),
@@ -30,7 +33,7 @@ CHECKS = {
     "check_scope": ("scopes",),
     # (snapshot, PromptDocument) -> findings. A command, skill, subagent or output style.
     "check_template": ("places",),
-    # (snapshot, ConfigDocument) -> findings, and (document) -> findings for `.atref.toml`.
+    # (snapshot, ConfigDocument) -> findings, and (snapshot, document) for `.atref.toml`.
     "check_config": ("settings",),
     "check_options": ("settings",),
     # (Use), (Use, MemoryFile) and (Use, PromptDocument) -> findings. A reference that loads.
@@ -46,8 +49,10 @@ CHECKS = {
     # (Unloaded) -> Finding | None. An `@$…`, and a relative path in a file with no start folder.
     "check_variable": ("spelling",),
     "check_unanchored": ("spelling",),
-    # (TextDocument) -> findings. A memory file of one line without an `@`.
-    "check_lone_line": ("spelling",),
+    # (MisspeltName) -> Finding | None. A resource or subagent that exists.
+    "check_misspelt_name": ("spelling",),
+    # (list[Ignore]) -> findings. The names in comments that are no rule's.
+    "check_unknown_rules": ("settings",),
     # (TextDocument, list[Ignore]) -> findings. The comments that silence nothing.
     "check_idle": ("comments",),
 }
@@ -143,10 +148,3 @@ def run_first(check: str, *arguments: object) -> "Finding | None":
 def rule_for(reason: Reason) -> Rule:
     rules: Iterator[Rule] = (module.RULE for module in _modules("check_refusal"))
     return next((rule for rule in rules if reason in rule.reasons), None) or RULES["blocked"]
-
-
-def __getattr__(name: str) -> Rule:
-    """`catalog.BLOCKED`, until every check has moved into its rule's file."""
-    if not name.isupper():
-        raise AttributeError(name)
-    return RULES[name.lower().replace("_", "-")]

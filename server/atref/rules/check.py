@@ -10,6 +10,10 @@ from atref.rules.finding import Effect, FileFinder, Finding, Fix
 from atref.rules.references import reference_findings
 from atref.rules.silencing import Levels, levels_for, silence
 from atref.syntax.quoting import is_garbled
+from atref.syntax.regex import lazy
+
+# `../AGENTS.md`
+_LONE_NAME = lazy(r"[^\r\n@]{1,300}\.\w{1,20}\s{0,10}")
 
 
 def check(snapshot: Snapshot, document: Document) -> list[Finding]:
@@ -18,7 +22,7 @@ def check(snapshot: Snapshot, document: Document) -> list[Finding]:
     if any(source.lists("exclude", document.path) for source in sources):
         return []
     levels = levels_for(document, sources)
-    if obstacle := run_first("check_usable", snapshot, document):
+    if obstacle := _obstacle(snapshot, document):
         return silence(document, levels, [obstacle])
     if isinstance(document, MemoryDocument) and not document.is_read:
         return silence(document, levels, [])
@@ -33,6 +37,16 @@ def check(snapshot: Snapshot, document: Document) -> list[Finding]:
         f.effect is Effect.NOT_CHECKED and f.rule.name == "too-large" for f in findings
     )
     return silence(document, levels, [_guarded(document, each) for each in findings], is_whole)
+
+
+def _obstacle(snapshot: Snapshot, document: Document) -> Finding | None:
+    """What makes all else in a file moot."""
+    finding, kind = run_first("check_usable", snapshot, document), document.kind
+    if kind.is_config or kind.role is Role.OPTIONS:
+        return finding or run_first("check_usable_config", snapshot, document)
+    if isinstance(document, TextDocument) and _LONE_NAME.fullmatch(document.text):
+        return finding or run_first("check_lone_line", document)
+    return finding
 
 
 def _guarded(document: Document, finding: Finding) -> Finding:
@@ -53,9 +67,7 @@ def _in_text(snapshot: Snapshot, document: Document, levels: Levels) -> Iterator
     if document.kind.is_template:
         yield from run_all("check_template", snapshot, document)
     if document.kind.role is Role.OPTIONS:
-        from atref.rules.own_settings import own_findings
-
-        yield from own_findings(snapshot, document)
+        yield from run_all("check_options", snapshot, document)
     if document.kind.role is Role.RULE:
         yield from run_all("check_scope", snapshot, document)
     for name, level in levels.items():

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from atref.claude.folders import FolderEntry, FolderList, Verdict
 from atref.model.documents import ConfigDocument
-from atref.rules.finding import Finding, Fix
+from atref.rules.finding import Fix
 from atref.syntax import json_edits
 
 
@@ -35,9 +35,3 @@ def removal(
 ) -> Iterator[Fix]:
     if (array := document.file.root.get(*folders.keys)) and not document.file.faults:
         yield Fix("Remove the entry", (json_edits.remove(array, entry.node),), is_safe)
-
-
-def folder_findings(document: ConfigDocument, _folders: FolderList) -> Iterator[Finding]:
-    from atref.rules.catalog import run_all
-
-    return run_all("check_config", None, document)

@@ -42,13 +42,8 @@ def without_ignored(
         name, line = finding.rule.name, lines.position(finding.start)[0]
         return covering.get((name, line)) or covering.get((name, None))
 
-    misspelt = [each for each in ignores if each.name not in RULES]
-    if misspelt:
-        from atref.rules.own_settings import as_finding, unknown
-
-        findings = findings + [
-            as_finding(unknown("rule", each.name, RULES), *each.span) for each in misspelt
-        ]
+    if misspelt := [each for each in ignores if each.name not in RULES]:
+        findings = [*findings, *run_all("check_unknown_rules", misspelt)]
     used = set(map(silencer, findings))
     idle = [
         each

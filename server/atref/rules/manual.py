@@ -9,12 +9,13 @@ _WIDTH = 100
 _INTRODUCTION = """\
 # Rules
 
-<!-- `make docs` writes this page from server/atref/rules/catalog.py. -->
+<!-- `make docs` writes this page from the files in server/atref/rules. -->
 
 `atref rule NAME` prints each of these. One cause gives one finding. A reference that cannot load
 is an error in a memory file and a warning in a prompt, and a broken import whose target loads by
-another route is a warning. [Commands and settings](commands.md) tells how to change a severity or
-silence a finding. Example paths are relative to the start folder.
+another route is a warning. [Settings](settings.md) tells how to change a severity or silence a
+finding, and [fixes](fixes.md) what `--fix` may change. Example paths are relative to the start
+folder.
 """
 
 

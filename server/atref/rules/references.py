@@ -9,16 +9,12 @@ from atref.model.outcome import Link, Loaded, Reason, Skipped
 from atref.rules import prose
 from atref.rules.catalog import run_all, run_first
 from atref.rules.finding import Finding
-from atref.rules.subjects import Unloaded, Use
-from atref.rules.subjects import refused as refused
+from atref.rules.subjects import Unloaded, Use, refused
 from atref.syntax.intended_paths import AT_SIGN
 from atref.syntax.reference import MAX_AT_SIGNS, MarkdownContext
-from atref.syntax.regex import lazy
 
 # Any imported file is searched for imports, but in source code an `@` is hardly meant as one.
 _PROSE_FILES = ("", ".md", ".txt", ".text", ".rst", ".adoc", ".asciidoc", ".org")
-# `../AGENTS.md`
-_LONE_NAME = lazy(r"[^\r\n]{1,500}\.\w+\s*")
 
 
 def reference_findings(document: TextDocument) -> list[Finding]:
@@ -38,8 +34,6 @@ def reference_findings(document: TextDocument) -> list[Finding]:
         from atref.rules.places.not_expanded_here import in_plain_text
 
         return list(in_plain_text(document))
-    if not at_signs and document.dialect.is_recursive and _LONE_NAME.fullmatch(document.text):
-        return list(run_all("check_lone_line", document))
 
     findings: list[Finding] = []
     done = 0

@@ -60,3 +60,8 @@ def refused(document: Document, start: int, end: int, skipped: Skipped) -> Findi
     rule, refusal = rule_for(skipped.reason), Refusal(document, start, end, skipped)
     check = getattr(module_of(rule.name), "check_refusal", None)
     return check(refusal) if check else refusal.finding(rule)
+
+
+def is_utf16_or_binary(document: Document) -> bool:
+    head = document.project.disk.saved_text(document.path, 256) or ""
+    return head.startswith(("\udcff\udcfe", "\udcfe\udcff")) or head.count("\0") > len(head) / 8

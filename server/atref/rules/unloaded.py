@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from atref.model.documents import MemoryDocument, PromptDocument, TextDocument
 from atref.model.outcome import Link, absence
-from atref.rules import named
 from atref.rules.catalog import run_first
 from atref.rules.finding import Finding
 from atref.rules.intent import Intent, Match, intent_at
+from atref.rules.misspelt_names import misspelt_name
 from atref.rules.subjects import Unloaded, Use, refused
 from atref.syntax.intended_paths import IntendedPath
 from atref.syntax.reference import Form
@@ -20,10 +20,10 @@ def finding_at(document: TextDocument, at: int, links: list[Link]) -> Finding | 
     finding = run_first("check_unloaded", unloaded)
     if document.text.startswith(("@$", '@"$'), at) and not is_in_word:
         finding = finding or run_first("check_variable", unloaded)
-    if isinstance(document, PromptDocument) and not is_in_word:
-        finding = (
-            finding or named.misspelt(document, at) or run_first("check_name", unloaded, document)
-        )
+    if isinstance(document, PromptDocument) and not is_in_word and not finding:
+        if name := misspelt_name(document, at):
+            return run_first("check_misspelt_name", name)
+        finding = run_first("check_name", unloaded, document)
     if finding or any(link.reference.form is Form.RESOURCE for link in links):
         return finding
     intent = intent_at(document, at)

@@ -2,19 +2,19 @@ import os
 from collections.abc import Iterator
 
 from atref.claude import facts, names
-from atref.claude.file_kinds import Role
+from atref.claude.commands import commands_of
+from atref.claude.file_kinds import SKILL_FILE, Role
 from atref.claude.folders import Verdict
 from atref.claude.memory_files import project_candidates
-from atref.files.disk import MAX_READ
-from atref.files.paths import is_within
-from atref.model.documents import ConfigDocument, Document, MemoryDocument
+from atref.files.paths import is_within, slashed
+from atref.model.documents import ConfigDocument, Document, MemoryDocument, TextDocument
 from atref.model.outcome import Reason, absence
 from atref.model.snapshot import Snapshot
-from atref.rules.catalog import RULES, Rule
+from atref.rules.catalog import Rule
 from atref.rules.finding import Effect, Finding
 from atref.rules.folder_entries import entries
-from atref.rules.references import refused
-from atref.rules.text_links import text_link
+from atref.rules.subjects import is_utf16_or_binary, refused
+from atref.syntax import front_matter
 from atref.syntax.lines import line_around
 from atref.syntax.quoting import code
 from atref.syntax.regex import lazy
@@ -33,44 +33,36 @@ RULE = Rule(
     reasons=(Reason.DISPLACED,),
 )
 
-_UTF16_MARKS = ("\udcff\udcfe", "\udcfe\udcff")
 _NOT_UTF8 = lazy("[\udc80-\udcff]")
 _ON_PURPOSE = (Reason.EXCLUDED, Reason.MEMORY_OFF, Reason.MANAGED_ONLY)
+# A name that says that the file is put aside, or is about the others: `_old`, `README.md`.
+_NOT_MEANT = lazy(
+    r"(?i)^[_.]|^(?:readme|index|licen[cs]e|changelog|contributing|claude|agents)\b"
+    r"|(?<![a-z])(?:templates?|examples?|archived?|disabled|deprecated|backups?)(?:\.md)?$"
+)
+_KEY = lazy(r"(?m)^(name|description|tools|model|allowed-tools)[ \t]*:")
 
 
 def check_usable(_snapshot: Snapshot, document: Document) -> Finding | None:
-    disk, span = document.project.disk, line_around(document.text, 0)
     if document.kind.role is Role.DEAD_LINK:
         return _dead_link(document)
     if isinstance(document, MemoryDocument) and not document.is_read:
         return _unread_memory(document)
-    head = disk.saved_text(document.path, 256) or ""
-    if head.startswith(_UTF16_MARKS) or head.count("\0") > len(head) / 8:
-        is_config = document.kind.is_config or document.kind.role is Role.OPTIONS
-        effect = "none of it applies" if is_config else "Claude gets nonsense and no `@` works"
-        message = f"This file is UTF-16 or binary, so {effect}. Save it as UTF-8."
-        return Finding(RULES["invalid-config"] if is_config else RULE, *span, message)
-    if disk.entry(document.path).size > MAX_READ:
-        message = f"atref checks files of up to {MAX_READ >> 20} MiB."
-        return Finding(
-            RULES["too-large"],
-            *span,
-            message,
-            severity_override="warning",
-            effect=Effect.NOT_CHECKED,
+    if isinstance(document, TextDocument) and is_utf16_or_binary(document):
+        message = (
+            "This file is UTF-16 or binary, so Claude gets nonsense and no `@` works."
+            " Save it as UTF-8."
         )
-    return text_link(document)
+        return Finding(RULE, *line_around(document.text, 0), message)
+    return None
 
 
 def check_file(_snapshot: Snapshot, document: Document) -> Iterator[Finding]:
     yield from _wrong_encoding(document)
     if isinstance(document, ConfigDocument):
         yield from _memory_of_settings_folders(document)
-    elif document.kind.role in (Role.STRAY_SKILL, Role.SUBAGENT):
-        from atref.rules.unread_templates import advice_for
-
-        if advice := advice_for(document):
-            yield _unread(document, advice)
+    elif document.kind.role in (Role.STRAY_SKILL, Role.SUBAGENT) and (advice := _advice(document)):
+        yield _unread(document, advice)
 
 
 def _unread(document: Document, advice: str) -> Finding:
@@ -140,3 +132,52 @@ def _memory_of_settings_folders(document: ConfigDocument) -> Iterator[Finding]:
                 f" `{facts.ADDED_MEMORY_SWITCH}` works only for a folder passed with `--add-dir`."
             )
             yield Finding(RULE, entry.node.start, entry.node.end, reason, effect=Effect.NOT_LOADED)
+
+
+def _advice(document: Document) -> str | None:
+    """For a skill or subagent that is passed over. Notes that lie among them are left alone."""
+    is_skill = document.kind.role is Role.STRAY_SKILL
+    way = slashed(document.path).rpartition("/skills/" if is_skill else "/agents/")[2].split("/")
+    if any(map(_NOT_MEANT.search, way)):
+        return None
+    return _skill(document, way) if is_skill else _subagent(document, way)
+
+
+def _skill(document: Document, way: list[str]) -> str | None:
+    *folders, name = way
+    if name.lower() != SKILL_FILE.lower() and not _keys(document):
+        return None
+    disk = document.project.disk
+    commands = commands_of(disk, document.project.sources).values()
+    if any(each.path and disk.real(each.path) == disk.real(document.path) for each in commands):
+        return None  # A link leads to it from the right place.
+    skill = folders[-1] if folders else "NAME" if name == SKILL_FILE else name.removesuffix(".md")
+    place = code(f"skills/{skill}/{SKILL_FILE}")
+    if len(folders) == 1:
+        return f"A skill's file must be named exactly {code(SKILL_FILE)}."
+    if folders:
+        return f"Skills are looked for one folder deep. Move its folder up, to have {place}."
+    return f"A skill needs a folder of its own. Move it to {place}."
+
+
+def _subagent(document: Document, way: list[str]) -> str | None:
+    if document.kind.plugin:
+        return None
+    keys, fields = _keys(document), front_matter.fields(document.text, "")
+    lacking = [key for key in ("name", "description") if not _is_text(fields.get(key))]
+    is_a_note = len(way) > 1 or way[0].removesuffix(".md").isupper()
+    if not lacking or not document.text.strip() or (is_a_note and not keys):
+        return None
+    if keys and not fields:
+        return (
+            "Its front matter is not valid YAML, and a subagent needs a `name` and a `description`."
+        )
+    return f"A subagent needs {' and '.join(f'a `{key}`' for key in lacking)} in its front matter."
+
+
+def _keys(document: Document) -> list[str]:
+    return _KEY.findall(front_matter.split(document.text)[0])
+
+
+def _is_text(value: object) -> bool:
+    return isinstance(value, str) and bool(value)

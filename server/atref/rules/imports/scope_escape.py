@@ -17,6 +17,7 @@ RULE = Rule(
     {
         ".claude/rules/api.md": '---\npaths: ["src/**"]\n---\n@../../docs/api.md\n',
         "docs/api.md": "Some text.\n",
+        "src/a.ts": "Some text.\n",
     },
     rank=16,
 )

@@ -1,15 +1,27 @@
+import os
+import re
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from atref.claude import facts
 from atref.claude.file_kinds import Role
+from atref.files.paths import is_within, resolve
 from atref.model.documents import ConfigDocument, Document
+from atref.model.options import Options, parse_toml
 from atref.model.snapshot import Snapshot
-from atref.rules.catalog import Rule
+from atref.rules.catalog import RULES, Rule
 from atref.rules.finding import Finding, Fix, ready
 from atref.rules.folder_entries import is_about_claude
+from atref.rules.subjects import is_utf16_or_binary
 from atref.syntax import json_edits
 from atref.syntax.edits import Edit
 from atref.syntax.json_tree import Node
+from atref.syntax.lines import LineIndex, line_around
+from atref.syntax.quoting import code
+from atref.syntax.regex import lazy
+
+if TYPE_CHECKING:
+    from atref.rules.ignore_comments import Ignore
 
 RULE = Rule(
     "invalid-config",
@@ -21,6 +33,7 @@ RULE = Rule(
     {".claude/settings.json": '{"permissions": {"deny": ["Read(.env)",]}}\n'},
     rank=30,
 )
+_TOML_POSITION = lazy(r"\(at line (\d+), column (\d+)\)")
 
 
 def check_config(_snapshot: Snapshot, document: ConfigDocument) -> Iterator[Finding]:
@@ -30,10 +43,53 @@ def check_config(_snapshot: Snapshot, document: ConfigDocument) -> Iterator[Find
             yield from _wrong_folders(document, document.file.root.get(*document.folders.keys))
 
 
-def check_options(document: Document) -> Iterator[Finding]:
-    from atref.rules.own_settings import options_findings
+def check_usable_config(_snapshot: Snapshot, document: Document) -> Finding | None:
+    message = "This file is UTF-16 or binary, so none of it applies. Save it as UTF-8."
+    is_unusable = is_utf16_or_binary(document)
+    return Finding(RULE, *line_around(document.text, 0), message) if is_unusable else None
 
-    return options_findings(document)
+
+def check_options(snapshot: Snapshot, document: Document) -> Iterator[Finding]:
+    from atref.rules.own_settings import mistakes
+
+    text, folder = document.text, os.path.dirname(document.path)
+    values = parse_toml(document.path, text)
+    if isinstance(values, str):
+        at = _TOML_POSITION.search(values)
+        offset = LineIndex(text).offset(int(at[1]) - 1, 0) if at else len(text.rstrip())
+        message = f"Broken TOML, so none of this file applies: {code(values)}."
+        yield Finding(RULE, *line_around(text, offset), message)
+        return
+    yield from (_placed(text, *mistake) for mistake in mistakes(values))
+    if "startDir" in values and (refusal := snapshot.projects.refused_start(folder)):
+        yield _placed(text, "startDir", refusal)
+    for written in Options(folder, values).table("installedAs"):
+        path = resolve(written, folder, document.project.user.home)
+        if not is_within(path, folder) or not snapshot.disk.exists(path):
+            message = f"{code(written)} is nothing in the folder of this file, so it maps nothing."
+            yield _placed(text, written, message)
+
+
+def check_unknown_rules(ignores: list["Ignore"]) -> Iterator[Finding]:
+    from atref.rules.own_settings import unknown
+
+    for ignore in ignores:
+        _, message, correction = unknown("rule", ignore.name, RULES)
+        yield _corrected(*ignore.span, message, correction)
+
+
+def _placed(text: str, word: str, message: str, correction: str | None = None) -> Finding:
+    """tomllib keeps no offsets, so the word is searched for, first as a key."""
+    word = re.escape(word.removesuffix("[]"))
+    as_key = re.search(rf"""(?m)^[ \t]*["']?({word})["']?[ \t]*=""", text)
+    if found := as_key or re.search(rf"(?m)^[^#\n]*?(?<![\w-])({word})(?![\w-])", text):
+        return _corrected(*found.span(1), message, correction)
+    return Finding(RULE, *line_around(text, 0), message)
+
+
+def _corrected(start: int, end: int, message: str, new: str | None) -> Finding:
+    fix = Fix(f"Write {code(new)}", (Edit(start, end, new),)) if new else None
+    return Finding(RULE, start, end, message, ready(fix))
 
 
 def _faults(document: ConfigDocument) -> Iterator[Finding]:

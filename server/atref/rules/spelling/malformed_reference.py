@@ -1,5 +1,4 @@
 import os
-from collections.abc import Iterator
 
 from atref.claude.file_kinds import Role
 from atref.files.paths import ancestors, is_within
@@ -8,6 +7,7 @@ from atref.rules.catalog import Rule
 from atref.rules.finding import Effect, Finding, Fix, ready
 from atref.rules.intent import Intent, Match
 from atref.rules.miss import Cause, Miss
+from atref.rules.misspelt_names import MisspeltName, NameCause
 from atref.rules.subjects import Unloaded
 from atref.syntax.edits import Edit
 from atref.syntax.intended_paths import Misspelling, intended_paths
@@ -37,6 +37,7 @@ _SENTENCES = {
     Misspelling.BACKSLASH: "a backslash neither separates folders nor escapes here.",
     Misspelling.LINE_SUFFIX: "a line number after `:` is taken as part of the name.",
 }
+_LINKABLE = (Role.MEMORY, Role.RULE, Role.AGENTS_MD, Role.COMMAND, Role.SKILL, Role.SUBAGENT)
 # `${SKILL_DIR}/a.md` or `$CLAUDE_PLUGIN_ROOT/a.md`
 _FROM_VARIABLE = lazy(r"(\$\{?([A-Z][A-Z0-9_]*)\}?)/(.+)")
 _CLAUDES_FOLDER = lazy(r"CLAUDE_\w*(?:DIR|ROOT|PATH|HOME)")
@@ -56,6 +57,13 @@ def check_miss(miss: Miss) -> Finding | None:
             RULE, "a `#` always ends the path." if has_mark else miss.document.dialect.name_rule
         )
     return miss.respelt(RULE, _SENTENCES[miss.cause]) if miss.cause in _SENTENCES else None
+
+
+def check_misspelt_name(name: MisspeltName) -> Finding | None:
+    if name.cause is NameCause.ODD_ENDING:
+        reason = "a URI is cut after its last ASCII letter or digit, so this one never attaches."
+        return name.finding(RULE, reason)
+    return name.respelt(RULE) if name.cause is NameCause.OTHER else None
 
 
 def check_variable(unloaded: Unloaded) -> Finding | None:
@@ -98,17 +106,21 @@ def _numbered_from_one(document: TextDocument, at: int, start: int, end: int) ->
     return Finding(RULE, at, end, reason, ready(fix), effect=Effect.NOT_LOADED)
 
 
-def check_lone_line(document: TextDocument) -> Iterator[Finding]:
+def check_lone_line(document: TextDocument) -> Finding | None:
     """Where links are off, as on Windows, git writes a link's target into a plain file."""
     name, disk = document.text.strip(), document.project.disk
-    target = document.locate(name)
+    target = os.path.normpath(os.path.join(os.path.dirname(document.path), name))
     is_other = disk.is_file(target) and disk.real(target) != disk.real(document.path)
-    if is_other and document.kind.role is not Role.IMPORTED:
-        new = "@" + document.spell(name)
-        reason = (
-            f"Claude gets only the name {code(name)}. This looks like a link that was checked out"
-            f" as text. Restore the link, or write {code(new)}."
-        )
-        end = len(document.text.rstrip())
-        fix = Fix(f"Write {code(new)}", (Edit(0, end, new),))
-        yield Finding(RULE, 0, end, reason, ready(fix), target=target, effect=Effect.NOT_LOADED)
+    if not is_other or document.kind.role not in _LINKABLE:
+        return None
+    span = document.text.index(name), len(document.text.rstrip())
+    reason = (
+        "this file holds only the name of another, as a link does that git checked out as text."
+        " Check it out again with `core.symlinks` on"
+    )
+    fix = None
+    if document.dialect.is_recursive:
+        new = "@" + document.spell(name if name[0].isascii() else f"./{name}")
+        reason += f", or commit a plain file that says {code(new)}"
+        fix = Fix(f"Write {code(new)}", (Edit(*span, new),))
+    return Finding(RULE, *span, f"{reason}.", ready(fix), target=target, effect=Effect.NOT_LOADED)

@@ -139,11 +139,9 @@ def merge_yet_to_come(document: TextDocument, findings: list[Finding]) -> Iterat
     """In a command or skill, targets with no near match get one info for each missing folder."""
     by_folder: dict[str, list[Finding]] = {}
     for finding in findings:
-        written = document.text[finding.start : finding.end].lstrip('@"')
-        # Nothing makes a plugin's or an installed kit's own files later.
-        is_shipped = document.kind.plugin and written.startswith(path_fixes.OWN_FOLDERS)
-        is_shipped = is_shipped or installation_of(document.project).installed(finding.tried or "")
-        above = ancestors(finding.tried) if finding.tried and not is_shipped else ()
+        above = (
+            ancestors(finding.tried) if finding.tried and not _is_shipped(document, finding) else ()
+        )
         if missing := [up for up in above if not document.project.disk.exists(up)]:
             by_folder.setdefault(missing[-1], []).append(finding)
         else:
@@ -154,3 +152,11 @@ def merge_yet_to_come(document: TextDocument, findings: list[Finding]) -> Iterat
             shown = code(document.project.shorten(folder))
             reason += f" The same goes for {counted(len(others), 'more mention')} of {shown}."
         yield first._replace(reason=reason, severity_override="info")
+
+
+def _is_shipped(document: TextDocument, finding: Finding) -> bool:
+    """Nothing makes a plugin's or an installed kit's own files later."""
+    written = document.text[finding.start : finding.end].lstrip('@"')
+    if document.kind.plugin and written.startswith(path_fixes.OWN_FOLDERS):
+        return True
+    return installation_of(document.project).installed(finding.tried or "") is not None

@@ -1,6 +1,7 @@
 from atref.rules.catalog import Rule
 from atref.rules.finding import Finding
 from atref.rules.miss import Cause, Miss
+from atref.rules.misspelt_names import MisspeltName, NameCause
 from atref.syntax.intended_paths import Misspelling
 
 RULE = Rule(
@@ -22,3 +23,7 @@ _SENTENCES = {
 
 def check_miss(miss: Miss) -> Finding | None:
     return miss.respelt(RULE, _SENTENCES[miss.cause]) if miss.cause in _SENTENCES else None
+
+
+def check_misspelt_name(name: MisspeltName) -> Finding | None:
+    return name.respelt(RULE) if name.cause is NameCause.QUOTES else None

@@ -1,6 +1,7 @@
 from atref.rules.catalog import Rule
 from atref.rules.finding import Finding
 from atref.rules.miss import Cause, Miss
+from atref.rules.misspelt_names import MisspeltName, NameCause
 from atref.syntax.quoting import code
 
 RULE = Rule(
@@ -22,3 +23,8 @@ def check_miss(miss: Miss) -> Finding | None:
             RULE, f"the {code(miss.after)} that follows is taken as part of the path."
         )
     return None
+
+
+def check_misspelt_name(name: MisspeltName) -> Finding | None:
+    reason = "it touches the text beside it. Put spaces around it."
+    return name.finding(RULE, reason) if name.cause is NameCause.TOUCHING else None
