@@ -16,12 +16,13 @@ def log(tmp_path):
 
 
 @pytest.fixture
-def serve(home, log):
-    """Gives the user a server named `docs`."""
+def serve(home, project, log):
+    """Gives the user a server named `docs`, and trusts the project."""
 
     def configure(behaviour="normal", config=None):
         entry = config or mock_config(behaviour, log=log)
-        write(home, {".claude.json": {"mcpServers": {"docs": entry}}})
+        trusted = {project.as_posix(): {"hasTrustDialogAccepted": True}}
+        write(home, {".claude.json": {"mcpServers": {"docs": entry}, "projects": trusted}})
 
     return configure
 
@@ -39,7 +40,7 @@ def test_completes_servers_resources_and_templates(serve, editor, prompt, log):
     serve()
     assert "docs:" in labels(editor.complete(prompt, "@‸"))
     assert started(log) == []
-    items = eventually(lambda: editor.complete(prompt, "@docs:‸"))
+    items = eventually(lambda: len(found := editor.complete(prompt, "@docs:‸")) > 1 and found)
     assert labels(items)[:4] == [f"docs:mock://{n}" for n in ("text", "binary", "long", "markdown")]
     assert "docs:ui://panel" not in labels(items)
     assert "attaches only listed URIs" in items[-1]["detail"]
@@ -69,7 +70,7 @@ def test_hover_reads_the_resource(serve, editor, prompt):
 @pytest.mark.parametrize(
     ("config", "status"),
     [
-        ({"type": "ws", "url": "ws://127.0.0.1:1"}, 'does not speak the "ws" transport'),
+        ({"type": "sdk"}, 'does not speak the "sdk" transport'),
         ({"command": "no-such-program"}, "no-such-program"),
         (mock_config("die-mid-reply"), "exit"),
     ],
@@ -127,7 +128,7 @@ def test_a_repository_cannot_approve_itself(project, home, tmp_path, start_edito
         },
     )
     editor = start_editor(project)
-    assert editor.complete(prompt, "@docs:‸") == []
+    assert labels(editor.complete(prompt, "@docs:‸")) == ["Review and approve docs"]
     assert "not approved" in editor.hover(prompt, "@docs:‸mock://text")
     eventually(lambda: "**Loads**" in editor.hover(prompt, "@mine:‸mock://text"))
     assert (started(log), planted.exists()) == ([], False)
@@ -156,4 +157,5 @@ def test_an_editor_can_turn_mcp_off(serve, project, start_editor, prompt, log):
     serve()
     editor = start_editor(project, options={"mcp": False})
     assert "not connected" in editor.hover(prompt, "@docs:‸mock://text")
-    assert (editor.complete(prompt, "@docs:‸"), started(log)) == ([], [])
+    (state,) = editor.complete(prompt, "@docs:‸")
+    assert ("not connected" in state["label"], started(log)) == (True, [])

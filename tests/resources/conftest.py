@@ -25,6 +25,7 @@ def make_pool(cleanup, changes):
 
     def make(on_change=lambda: changes.append(True), **seconds):
         calm = {"retry_seconds": 1000, "stale_seconds": 1000, "relist_seconds": 0}
+        calm["first_retry_seconds"] = 0
         pool = Pool(on_change, **calm | {"read_seconds": PATIENCE} | seconds)
         cleanup.callback(pool.close)
         return pool

@@ -2,13 +2,13 @@ import json
 import os
 import subprocess
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from atref.claude.server_entry import ServerEntry
-from atref.resources.approvals import Approvals, ApprovalsError, describe
+from atref.resources.approvals import Approvals, ApprovalsError
+from atref.resources.describe import describe
 
 CONFIG = {"command": "npx", "args": ["-y", "設計"], "env": {"TOKEN": "hunter2"}}
 
@@ -50,7 +50,7 @@ def test_trust_needs_no_entries_and_covers_only_that_folder(folder, entry):
 def test_an_approval_covers_only_the_exact_entry(folder, entry, home):
     approvals = Approvals()
     approvals.approve(folder, [entry])
-    assert approvals.is_approved(folder, replace(entry, config=dict(reversed(CONFIG.items()))))
+    assert approvals.is_approved(folder, entry._replace(config=dict(reversed(CONFIG.items()))))
     assert not approvals.is_approved(str(home), entry)
     for change in (
         {"name": "other"},
@@ -59,12 +59,12 @@ def test_an_approval_covers_only_the_exact_entry(folder, entry, home):
         {"config": CONFIG | {"env": {}}},
         {"config": CONFIG | {"unknown": "\ud800"}},
     ):
-        assert not approvals.is_approved(folder, replace(entry, **change))
+        assert not approvals.is_approved(folder, entry._replace(**change))
 
 
 def test_a_new_form_replaces_the_old_one_and_leaves_other_servers(folder, entry):
     approvals = Approvals()
-    other, changed = replace(entry, name="other"), replace(entry, config={"command": "x"})
+    other, changed = entry._replace(name="other"), entry._replace(config={"command": "x"})
     approvals.approve(folder, [entry, other])
     approvals.approve(folder, [changed])
     granted = [approvals.is_approved(folder, each) for each in (entry, other, changed)]
@@ -171,6 +171,7 @@ def test_describe_shows_every_key_unexpanded():
         "env": {"KEY": "${KEY}"},
         "headers": {"X": "y"},
         "url": "${URL}",
+        "other": 1,
     }
     assert describe(ServerEntry("docs", "project", "/p/.mcp.json", config)) == [
         'server "docs" in "/p/.mcp.json"',
@@ -179,7 +180,8 @@ def test_describe_shows_every_key_unexpanded():
         '  env: {"KEY": "${KEY}"}',
         '  url: "${URL}"',
         '  headers: {"X": "y"}',
-        '  "headersHelper": "./token.sh"',
+        '  headersHelper: "./token.sh"',
+        '  "other": 1',
     ]
 
 

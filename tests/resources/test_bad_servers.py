@@ -1,6 +1,5 @@
 import logging
 import socket
-from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
@@ -30,7 +29,7 @@ SECRET = "s3cr3t-value"
         ("dense", "stdio", "too large"),
         ("dense", "json", "too large"),
         *[("huge", route, "too large") for route in ROUTES],
-        ("normal", "gzip", "compressed"),
+        ("huge", "gzip", "too large"),
     ],
 )
 def test_one_clear_failure(pool, mock, changes, behaviour, route, detail):
@@ -49,7 +48,7 @@ def test_a_silent_server_times_out(make_pool, mock, behaviour, limit, route):
     assert (listing.status, listing.detail) == (Status.FAILED, "The server did not answer in time.")
 
 
-def test_junk_before_the_replies_is_skipped_and_stderr_dropped(pool, mock, capfd):
+def test_junk_before_the_replies_is_skipped_and_stderr_is_not_passed_on(pool, mock, capfd):
     assert pool.listing(mock("banner"), PATIENCE).is_complete
     pool.close()
     assert capfd.readouterr() == ("", "")
@@ -63,9 +62,7 @@ def test_fifty_thousand_resources(pool, mock, behaviour, route):
     assert (len(listing.resources), listing.is_complete) == (50_000, True)
 
 
-@pytest.mark.parametrize(
-    ("behaviour", "count"), [("forever", MAX_RESOURCES), ("bad-page", 2), ("bad-item", 1)]
-)
+@pytest.mark.parametrize(("behaviour", "count"), [("forever", MAX_RESOURCES), ("bad-page", 2)])
 def test_what_was_read_is_kept_and_called_incomplete(pool, mock, behaviour, count):
     listing = pool.listing(mock(behaviour), PATIENCE)
     assert (listing.status, listing.is_complete) == (Status.READY, False)
@@ -73,14 +70,25 @@ def test_what_was_read_is_kept_and_called_incomplete(pool, mock, behaviour, coun
     assert listing.detail.endswith(", so the list is incomplete.")
 
 
-@pytest.mark.parametrize(
-    ("behaviour", "limit"), [("forever-empty", "MAX_PAGES"), ("forever", "MAX_LIST_CHARACTERS")]
-)
-def test_other_limits_end_an_endless_list(pool, mock, monkeypatch, behaviour, limit):
-    monkeypatch.setattr(catalogue, limit, 50)
-    listing = pool.listing(mock(behaviour), PATIENCE)
+def test_long_labels_end_an_endless_list(pool, mock, monkeypatch):
+    monkeypatch.setattr(catalogue, "MAX_LIST_CHARACTERS", 50)
+    listing = pool.listing(mock("forever"), PATIENCE)
     assert "longer than atref reads" in listing.detail
-    assert len(listing.resources) <= 1
+    assert len(listing.resources) == 1
+
+
+@pytest.mark.parametrize(
+    ("behaviour", "detail"), [("forever-empty", "first 20 pages"), ("bad-item", "takes none")]
+)
+def test_a_list_that_claude_code_drops_says_why(pool, mock, behaviour, detail):
+    listing = pool.listing(mock(behaviour), PATIENCE)
+    assert (listing.resources, listing.is_complete) == ({}, True)
+    assert detail in listing.detail
+
+
+def test_what_a_failed_server_wrote_is_kept_without_its_secrets(pool):
+    server = launch(mock_config("exit", "plain", "${WORD}"), WORD=SECRET)
+    assert pool.listing(server, PATIENCE).error_output == "Cannot start with plain [hidden]"
 
 
 @pytest.mark.parametrize(
@@ -131,19 +139,6 @@ def test_http_errors(pool, origin, transport, code, status):
     listing = pool.listing(launch({"type": transport, "url": f"{origin}/status/{code}"}), PATIENCE)
     assert listing.status is Status[status]
     assert f"HTTP {code}" in listing.detail
-
-
-@pytest.mark.parametrize(("transport", "path"), [("http", "json"), ("sse", "sse")])
-def test_a_redirect_is_followed_only_within_the_origin(pool, origin, transport, path):
-    def redirected_to(target):
-        config = {"type": transport, "url": f"{origin}/redirect?{target}/{path}"}
-        return pool.listing(launch(config | {"headers": {"X-Key": SECRET}}), PATIENCE)
-
-    assert redirected_to(origin).status is Status.READY
-    with serving(MOCK_SERVER, "--http") as other:
-        assert "redirects elsewhere" in redirected_to(other).detail
-        with build_opener(ProxyHandler({})).open(f"{other}/requests") as count:
-            assert count.read() == b"0"
 
 
 def test_nothing_listens(pool):

@@ -33,6 +33,12 @@ from waiting import PATIENCE
         ({"type": "sse", "url": "http://127.0.0.1:x"}, "not a valid URL"),
         ({"type": "sse", "url": "http://127.0.0.1:x", "headers": {"a b": ""}}, 'header "a b"'),
         ({"type": "sse", "url": "http://127.0.0.1:x", "headers": [1]}, '"headers"'),
+        ({"type": "ws", "url": "http://127.0.0.1:x"}, "does not start with ws"),
+        ({"type": "ws", "url": "ws://127.0.0.1:x"}, "not a valid URL"),
+        ({"type": "http", "url": "http://127.0.0.1:x", "headersHelper": 1}, '"headersHelper"'),
+        ({"type": "http", "url": "http://127.0.0.1:x", "oauth": []}, '"oauth"'),
+        ({"type": "http", "url": "http://127.0.0.1:x", "oauth": {"scopes": []}}, "oauth.scopes"),
+        ({"type": "http", "url": "http://127.0.0.1:x", "oauth": {"callbackPort": -1}}, "a port"),
     ],
 )
 def test_a_bad_entry_says_what_is_wrong(pool, config, detail):
@@ -44,9 +50,9 @@ def test_a_bad_entry_says_what_is_wrong(pool, config, detail):
 
 
 def test_another_transport_is_named(pool):
-    listing = pool.listing(launch({"type": "ws"}))
+    listing = pool.listing(launch({"type": "sdk"}))
     assert listing.status is Status.UNSUPPORTED
-    assert '"ws"' in listing.detail
+    assert '"sdk"' in listing.detail
 
 
 def test_a_missing_folder(pool, project):

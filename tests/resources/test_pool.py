@@ -163,7 +163,9 @@ def test_the_pause_doubles_up_to_its_limit(monkeypatch):
             return cls.now
 
     monkeypatch.setattr("atref.resources.slot.time", Clock)
-    slot = Slot(None, Timing(retry_seconds=2, max_retry_seconds=8), lambda: None)
+    slot = Slot(
+        launch({"command": "x"}), Timing(retry_seconds=2, max_retry_seconds=8), lambda: None
+    )
     attempts = []
     for Clock.now in range(35):
         if slot.ask_for_list():

@@ -198,4 +198,4 @@ class Project:
 
     @cached_property
     def servers(self) -> Servers:
-        return find_servers(self.disk, self.user, self.start, self.settings, self.state)
+        return find_servers(self)

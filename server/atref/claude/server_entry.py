@@ -1,33 +1,66 @@
 """One MCP server as a config file declares it."""
 
-import re
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, Literal
+from collections.abc import Callable, Mapping
+from typing import Any, Literal, NamedTuple
 
-Scope = Literal["local", "project", "user"]
-_VARIABLE = re.compile(r"\$\{([^${}:]+)(?::-([^}]*))?\}")
+from atref.claude.source import Trust
+from atref.syntax.regex import lazy
+
+Scope = Literal["managed", "local", "project", "user", "plugin"]
+# `${NAME}` or `${NAME:-default}`
+_VARIABLE = lazy(r"\$\{([^${}:]+)(?::-([^}]*))?\}")
 
 
-@dataclass(frozen=True)
-class ServerEntry:
+class ServerEntry(NamedTuple):
     name: str
     scope: Scope
     source: str
     """The file that declares it."""
     config: Mapping[str, Any]
     """The entry as written: unexpanded, and of any JSON shape inside."""
+    trust: Trust = Trust.UNVOUCHED
+    plugin_variables: Mapping[str, str] = {}
+    """For a plugin's server, `CLAUDE_PLUGIN_ROOT` and its like."""
 
     @property
     def transport(self) -> str:
         declared = self.config.get("type", "stdio")
         return "http" if declared == "streamable-http" else str(declared)
 
+    @property
+    def is_remote(self) -> bool:
+        return self.transport != "stdio"
 
-def expand_variables(text: str, environ: Mapping[str, str]) -> str:
+    @property
+    def runs_code(self) -> bool:
+        return not self.is_remote or "headersHelper" in self.config
+
+    def address(self, environ: Mapping[str, str]) -> list[str]:
+        """Its URL, or its command and arguments, for telling servers apart."""
+        arguments = self.config.get("args")
+        command = [self.config.get("command"), *(arguments if isinstance(arguments, list) else ())]
+        known = {**environ, **self.plugin_variables}
+        words = [self.config.get("url")] if self.is_remote else command
+        return [expand_variables(str(word), known.get) for word in words]
+
+
+class EnvBlock(NamedTuple):
+    """The `env` of one settings file, which reaches every server."""
+
+    source: str
+    values: Mapping[str, str]
+    trust: Trust = Trust.UNVOUCHED
+
+
+def expand_variables(text: str, value_of: Callable[[str], str | None]) -> str:
     """Fill in `${VAR}` and `${VAR:-default}`. An unset variable with no default stays as it is."""
+    return _VARIABLE.sub(
+        lambda match: next(
+            each for each in (value_of(match[1]), match[2], match[0]) if each is not None
+        ),
+        text,
+    )
 
-    def value(match: re.Match[str]) -> str:
-        return environ.get(match[1], match[0] if match[2] is None else match[2])
 
-    return _VARIABLE.sub(value, text)
+def variables_in(text: str) -> set[str]:
+    return {match[1] for match in _VARIABLE.finditer(text)}

@@ -1,43 +1,172 @@
 """The MCP servers configured for a start folder."""
 
-import os
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from __future__ import annotations
 
-from atref.claude.server_entry import Scope, ServerEntry
-from atref.claude.settings import Settings
-from atref.claude.state import State, as_object
+import os
+from collections.abc import Iterator, Mapping
+from enum import Enum, auto
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from atref.claude.server_entry import EnvBlock, Scope, ServerEntry
+from atref.claude.server_policy import blocking_list, split_url
+from atref.claude.settings import Level, Settings
+from atref.claude.source import Source, Trust
+from atref.claude.state import as_object
 from atref.claude.user import User
 from atref.files.disk import Disk
 from atref.files.paths import ancestors
 from atref.syntax import json_tree
+from atref.syntax.regex import lazy
+
+if TYPE_CHECKING:
+    from atref.claude.project import Project
+
+SERVERS_FILE = ".mcp.json"
+_MANAGED_FILE = "managed-mcp.json"
+_RESERVED = ("workspace", "claude-in-chrome", "computer-use", "Claude Preview", "Claude Browser")
+# `docs:` or `plugin:kit:docs:`
+_SERVER_NAME = lazy(r"(plugin:[^:]+:[^:]+|[^:]*):")
+
+
+class Off(Enum):
+    """Why Claude Code leaves a declared server out."""
+
+    DISABLED = auto()
+    BLOCKED = auto()
+    SHUT_OUT = auto()
+    RESERVED = auto()
+    DUPLICATE = auto()
+
+
+class LeftOut(NamedTuple):
+    reason: Off
+    cause: str = ""
+    """The file that blocks it or shuts it out, or the server that it duplicates."""
 
 
 class Servers(NamedTuple):
     enabled: dict[str, ServerEntry]
-    disabled: set[str]
+    disabled: dict[str, LeftOut]
+    void_files: list[str]
+    """Each `.mcp.json` of which Claude Code takes nothing."""
+
+    @staticmethod
+    def split(name: str) -> tuple[str, str]:
+        """The server and the URI of `server:uri`. Only a plugin's server has colons."""
+        server = _SERVER_NAME.match(name)
+        return (server[1], name[server.end() :]) if server else (name, "")
+
+    def long_name(self, short: str) -> str | None:
+        """`plugin:kit:docs` for `docs`."""
+        names = (name for name, entry in self.enabled.items() if entry.scope == "plugin")
+        return next((name for name in names if name.endswith(f":{short}")), None)
 
 
-def find_servers(disk: Disk, user: User, start: str, settings: Settings, state: State) -> Servers:
-    layers: list[tuple[Scope, str, Mapping[str, Any]]] = [
-        ("local", user.state_file, state.local_servers)
+def find_servers(project: Project) -> Servers:
+    disk, user, settings, state = project.disk, project.user, project.settings, project.state
+    servers, environ = Servers({}, {}, []), project.environ
+    managed_file = os.path.join(user.managed_folder, _MANAGED_FILE)
+    entries = [
+        *_entries("managed", managed_file, _declared(disk, managed_file), Trust.OWN),
+        *_provided(settings),
+        *_entries("local", user.state_file, state.local_servers, Trust.OWN),
     ]
-    for folder in ancestors(start):
-        path = os.path.join(folder, ".mcp.json")
-        # Only the saved file counts, so that a half-typed command is never offered for approval.
-        declared = as_object(json_tree.load(disk.saved_text(path) or "")).get("mcpServers")
-        layers.append(("project", path, as_object(declared)))
-    layers.append(("user", user.state_file, state.user_servers))
-
     rejected = [setting.node.text for setting in settings.strings("disabledMcpjsonServers")]
-    rejected += map(str, state.disabled_project_servers)
-    servers = Servers({}, set())
-    for scope, source, entries in layers:
-        for name, config in entries.items():
-            if name in state.disabled_servers or (scope == "project" and name in rejected):
-                servers.disabled.add(name)
+    for path in (os.path.join(folder, SERVERS_FILE) for folder in ancestors(project.start)):
+        declared = _declared(disk, path)
+        if declared is None and disk.is_file(path):
+            servers.void_files.append(path)
+        for entry in _entries("project", path, declared, Trust.UNVOUCHED):
+            if entry.name in (*rejected, *state.disabled_project_servers):
+                servers.disabled[entry.name] = LeftOut(Off.DISABLED)
             else:
-                servers.enabled.setdefault(
-                    name, ServerEntry(name, scope, source, as_object(config))
-                )
+                entries.append(entry)
+    entries += _entries("user", user.state_file, state.user_servers, Trust.OWN)
+    entries += (entry for source in project.sources for entry in _of_source(disk, user, source))
+
+    by_name: dict[str, ServerEntry] = {}
+    # An entry that names nothing to reach gives way, and else stays so that its fault is told.
+    for entry in sorted(entries, key=lambda entry: not _has_address(entry)):
+        by_name.setdefault(entry.name, entry)
+    reached: dict[tuple[str, ...], str] = {}
+    for name, entry in by_name.items():
+        address = _plain_address(entry, environ)
+        if name in state.disabled_servers:
+            servers.disabled[name] = LeftOut(Off.DISABLED)
+        elif name in _RESERVED:
+            servers.disabled[name] = LeftOut(Off.RESERVED)
+        elif entry.scope != "managed" and disk.is_file(managed_file):
+            servers.disabled[name] = LeftOut(Off.SHUT_OUT, managed_file)
+        elif policy := blocking_list(settings, entry, environ):
+            servers.disabled[name] = LeftOut(Off.BLOCKED, policy.file.path)
+        elif entry.scope == "plugin" and address in reached and _has_address(entry):
+            servers.disabled[name] = LeftOut(Off.DUPLICATE, reached[address])
+        else:
+            reached.setdefault(address, name)
+            servers.enabled[name] = entry
+            servers.disabled.pop(name, None)
     return servers
+
+
+def env_blocks(settings: Settings) -> list[EnvBlock]:
+    """Weakest first."""
+    blocks = [
+        EnvBlock(
+            whole.file.path,
+            {node.key.text: whole._replace(node=node).word for node in members if node.key},
+            Trust.UNVOUCHED if whole.level.is_repositorys else Trust.OWN,
+        )
+        for whole in settings.values("env")
+        if (members := whole.node.children)
+    ]
+    return blocks[::-1]
+
+
+def _saved(disk: Disk, path: str) -> Mapping[str, Any]:
+    # Only the saved file counts, so that a half-typed command is never offered for approval.
+    return as_object(json_tree.load(disk.saved_text(path) or ""))
+
+
+def _declared(disk: Disk, path: str) -> Mapping[str, Any] | None:
+    declared = _saved(disk, path).get("mcpServers")
+    return declared if isinstance(declared, dict) else None
+
+
+def _entries(scope: Scope, path: str, declared: object, trust: Trust) -> Iterator[ServerEntry]:
+    for name, config in as_object(declared).items():
+        yield ServerEntry(name, scope, path, as_object(config), trust)
+
+
+def _provided(settings: Settings) -> Iterator[ServerEntry]:
+    """`managedMcpServers`, which takes only plain `https://` entries."""
+    for setting in settings.values("managedMcpServers"):
+        declared = json_tree.load(setting.word) if setting.level is Level.MANAGED else None
+        for entry in _entries("managed", setting.file.path, declared, Trust.OWN):
+            is_plain = not {"command", "args", "env", "headersHelper"} & entry.config.keys()
+            is_https = str(entry.config.get("url")).startswith("https://")
+            if is_plain and is_https and "${" not in str(entry.config):
+                yield entry
+
+
+def _of_source(disk: Disk, user: User, source: Source) -> Iterator[ServerEntry]:
+    """Of two with one name, that of the later file wins."""
+    data = os.path.join(user.config_folder, "plugins", "data", f"{source.namespace}-inline")
+    variables = {"CLAUDE_PLUGIN_ROOT": source.folder, "CLAUDE_PLUGIN_DATA": data}
+    for path in reversed(source.servers):
+        whole = _saved(disk, path)
+        is_manifest = os.path.basename(path) == "plugin.json"
+        declared = whole.get("mcpServers", None if is_manifest else whole)
+        for table in reversed(declared) if isinstance(declared, list) else [declared]:
+            for entry in _entries("plugin", path, table, source.trust):
+                name = f"plugin:{source.namespace}:{entry.name}"
+                if entry.config:
+                    yield entry._replace(name=name, plugin_variables=variables)
+
+
+def _has_address(entry: ServerEntry) -> bool:
+    return isinstance(entry.config.get("url" if entry.is_remote else "command"), str)
+
+
+def _plain_address(entry: ServerEntry, environ: Mapping[str, str]) -> tuple[str, ...]:
+    address = entry.address(environ)
+    return ("".join(split_url(address[0])).rstrip("/"),) if entry.is_remote else tuple(address)

@@ -139,6 +139,7 @@ def _attachments(prompt: PromptDocument) -> Iterator[tuple[str, dict[str, Any]]]
                 entry |= {"lines": list(lines)} if lines else {"truncated": True} if is_cut else {}
                 yield "directories" if is_folder else "files", entry
             case LoadedResource(server, resource):
-                yield "resources", {"server": server.name, "uri": resource.uri}
+                tokens = tokens_of(prompt, link)
+                yield "resources", {"server": server.name, "uri": resource.uri, "tokens": tokens}
             case Agent(name):
                 yield "agents", {"name": name}

@@ -7,12 +7,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from atref.claude.user import current_user
-from atref.cli.terminal import CannotRun
+from atref.cli.terminal import CannotRun, complain
 from atref.files.disk import chosen
 from atref.files.shares import admit
 from atref.model.server_access import ServerAccess
 from atref.model.setup import Setup
-from atref.resources.limits import Timing
 
 
 def add_start_flag(parser: ArgumentParser) -> None:
@@ -34,12 +33,13 @@ def setup_from(arguments: Namespace, folders: Sequence[str] = ()) -> Iterator[Se
     start = arguments.start_dir and chosen(_folder("--start-dir", arguments.start_dir))
     added = [_folder("--add-dir", each) for each in getattr(arguments, "add_dir", [])]
     plugins = [_folder("--plugin-dir", each) for each in getattr(arguments, "plugin_dir", [])]
-    patience = Timing.connect_seconds + Timing.list_seconds
-    servers = ServerAccess(getattr(arguments, "mcp", False), wait=patience)
+    servers = ServerAccess(getattr(arguments, "mcp", False), waits=True)
     try:
         yield Setup(
             current_user(), servers, here, folders or [start or here], start, added, plugins
         )
+        for line in servers.unchecked():
+            complain(line)
     finally:
         servers.close()
 

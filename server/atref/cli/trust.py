@@ -1,48 +1,94 @@
 """`atref trust`."""
 
+import os
 import sys
 from argparse import ArgumentParser, Namespace
 
-from atref.cli.surroundings import add_start_flag, setup_from
+from atref.claude.project import Project
+from atref.claude.server_entry import EnvBlock, ServerEntry
+from atref.claude.servers import env_blocks
+from atref.claude.source import Trust
+from atref.cli.named_server import add_project_flags
+from atref.cli.surroundings import setup_from
 from atref.cli.terminal import CannotRun, styled
+from atref.model.resources import why_no_server, why_void
+from atref.model.server_access import ServerAccess
 from atref.model.snapshot import Snapshot
 from atref.resources.approvals import ApprovalsError
-from atref.resources.describe import describe
+from atref.resources.describe import describe, quote
+from atref.resources.state_folder import sign_ins_file
 from atref.syntax.quoting import counted, visible
+
+_SIGN_INS = {"authorized": "signed in", "expired": "the sign-in has ended", None: "not signed in"}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     choice = parser.add_mutually_exclusive_group()
     choice.add_argument("--yes", action="store_true", help="approve without asking")
     choice.add_argument("--revoke", action="store_true", help="withdraw the project's approvals")
-    add_start_flag(parser)
+    add_project_flags(parser)
 
 
 def run(arguments: Namespace) -> int:
     with setup_from(arguments) as setup:
         project = Snapshot(setup).projects.of_folder(setup.folders[0])
         approvals, folder = setup.servers.approvals, visible(project.start)
-        entries = [each for each in project.servers.enabled.values() if each.scope == "project"]
         try:
             if arguments.revoke:
                 revoked = counted(approvals.revoke(project.start), "server")
                 print(f"Withdrew trust in {folder}, and the approval of {revoked}.")
                 return 0
-            for entry in entries:
-                heading, *details = describe(entry)
-                state = " (approved)" * approvals.is_approved(project.start, entry)
-                print(styled(heading, "bold") + state, *details, "", sep="\n")
+            shown = _show(project, setup.servers)
+            entries = [each for each in shown if isinstance(each, ServerEntry)]
             if not entries:
                 print(f"{folder} declares no MCP servers.")
             print("Trust also lets your own servers start in this folder, and so run its code.")
             if not (arguments.yes or _confirms()):
-                print("Nothing is approved.")
+                print("Nothing new is approved.")
                 return 1
-            approvals.approve(project.start, entries)
+            approvals.approve(project.start, shown)
         except ApprovalsError as error:
             raise CannotRun(str(error)) from error
-        print(f"Trusted {folder}, and approved {counted(len(entries), 'server')}.")
+        variables = " and the variables" if len(shown) > len(entries) else ""
+        print(f"Trusted {folder}, and approved {counted(len(entries), 'server')}{variables}.")
     return 0
+
+
+def _show(project: Project, servers: ServerAccess) -> list[ServerEntry | EnvBlock]:
+    """Prints every server's state, and returns what takes an approval."""
+    shown: list[ServerEntry | EnvBlock] = []
+    subjects: list[ServerEntry | EnvBlock] = [*project.servers.enabled.values()]
+    for subject in [*subjects, *env_blocks(project.settings)]:
+        heading, *details = describe(subject)
+        states = ["approved" if servers.is_approved(project, subject) else "not approved"]
+        if subject.trust is not Trust.OWN:
+            shown.append(subject)
+        elif isinstance(subject, EnvBlock):
+            continue
+        else:
+            # The user's own entries often hold their secrets.
+            states, details = ["your own"], []
+        if isinstance(subject, ServerEntry) and subject.transport in ("http", "sse"):
+            states.append(_sign_in_state(project, servers, subject))
+        print(f"{styled(heading, 'bold')} ({', '.join(states)})", *details, "", sep="\n")
+    for name in project.servers.disabled:
+        print(f"server {quote(name)} is left out: {visible(why_no_server(project, name))}\n")
+    for path in project.servers.void_files:
+        print(f"{visible(why_void(project, path))}\n")
+    return shown
+
+
+def _sign_in_state(project: Project, servers: ServerAccess, entry: ServerEntry) -> str:
+    headers = entry.config.get("headers")
+    if isinstance(headers, dict) and "authorization" in map(str.lower, headers):
+        return "with an Authorization header"
+    if not os.path.exists(sign_ins_file()):
+        return _SIGN_INS[None]
+    import asyncio
+
+    from atref.resources.sign_in import stored_state
+
+    return _SIGN_INS[asyncio.run(stored_state(servers.launch(project, entry)))]
 
 
 def _confirms() -> bool:

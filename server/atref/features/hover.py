@@ -6,17 +6,12 @@ from atref.claude import facts
 from atref.claude.agents import Agent
 from atref.claude.file_kinds import Role
 from atref.claude.sessions import RunningSession
+from atref.features import resource_hover
 from atref.features.folder_hover import folder_hover
 from atref.features.hover_text import Hover
 from atref.features.navigation import link_at
 from atref.features.pattern_hover import pattern_hover
-from atref.features.preview import (
-    language_of,
-    language_of_type,
-    preview,
-    size_in_words,
-    why_withheld,
-)
+from atref.features.preview import language_of, preview, size_in_words, why_withheld
 from atref.files.paths import is_within
 from atref.model.attachments import attached_text
 from atref.model.context import brought_along, loads_at_launch, tokens_of
@@ -24,7 +19,6 @@ from atref.model.documents import ConfigDocument, Document, MemoryDocument, Text
 from atref.model.explain import explain
 from atref.model.memory import MemoryFile
 from atref.model.outcome import Link, Loaded, LoadedResource, Skipped, Unlisted
-from atref.model.parsed import estimate_tokens
 from atref.model.snapshot import Snapshot
 from atref.resources.types import Content
 from atref.rules.check import check
@@ -121,11 +115,9 @@ def _describe(
         case RunningSession(name, folder, status):
             yield f"Running Claude Code session {code(name)} in {code(folder)}: {code(status)}"
         case LoadedResource() as loaded:
-            yield from _resource(loaded, content or Content(error="It has not been read."))
-        case Unlisted(server, listing):
-            source = document.project.shorten(server.source)
-            yield f"MCP server {code(server.name)} from {code(source)}"
-            yield f"**Not known** whether this attaches: {code(listing.detail or 'Connecting.')}"
+            yield from resource_hover.loaded(loaded, content)
+        case Unlisted() as unlisted:
+            yield from resource_hover.unlisted(document.project, unlisted)
 
 
 def _import(document: MemoryDocument, link: Link, loaded: Loaded) -> Iterator[str]:
@@ -175,24 +167,6 @@ def _mention(
     yield _listed("It brings along:", document, brought, 1)
     language = "text" if loaded.is_folder else language_of(loaded.path)
     yield why_withheld(document, loaded.path) or preview(text, language)
-
-
-def _resource(loaded: LoadedResource, content: Content) -> Iterator[str]:
-    resource, mime_type = loaded.resource, content.mime_type or loaded.resource.mime_type
-    yield f"{code(resource.title or resource.name or resource.uri)} from {code(loaded.server.name)}"
-    details = ["**Loads**", *([code(mime_type)] if mime_type else [])]
-    details += [] if content.error else [size_in_words(content.size)]
-    if content.text:
-        share = content.size / len(content.text.encode(errors="replace"))
-        details.append(_about(round(estimate_tokens(content.text) * share)))
-    yield " · ".join(details)
-    yield resource.description and code(" ".join(resource.description.split()))
-    if content.error:
-        yield f"No preview: {code(content.error)}"
-    elif content.text is None:
-        yield "The content is binary."
-    else:
-        yield preview(content.text, language_of_type(mime_type), content.is_truncated)
 
 
 def _title(document: TextDocument, path: str) -> str:

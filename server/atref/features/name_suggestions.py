@@ -1,15 +1,19 @@
 """Subagents, running sessions, MCP servers and their resources, for a mention."""
 
+import math
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple
 
 from atref.features.completion_context import CompletionContext
 from atref.features.path_suggestions import LIMIT
+from atref.features.server_steps import next_step
 from atref.features.suggestion import Suggestion, SuggestionKind
 from atref.files.cache import keep_latest
 from atref.index.rank import Ranker, rank_texts
 from atref.model.documents import PromptDocument
+from atref.model.resources import can_mention, why_no_server
+from atref.model.server_access import state
 from atref.resources.types import Listing, Resource
 from atref.syntax.edits import Edit
 from atref.syntax.mentions import spell_agent, spell_resource
@@ -30,18 +34,18 @@ class _Searchable(NamedTuple):
 
 
 def server_named(document: PromptDocument, query: str) -> str | None:
-    """The configured server of a query that starts with `server:`."""
-    server, colon, _ = query.partition(":")
-    return server if colon and server in document.project.servers.enabled else None
+    """The declared server of a query that starts with `server:`."""
+    project = document.project
+    server = project.servers.split(query)[0] if ":" in query else ""
+    return server if server in project.servers.enabled or why_no_server(project, server) else None
 
 
 def suggest_names(document: PromptDocument, typed: CompletionContext) -> Iterator[Suggestion]:
     project, query = document.project, typed.query
     servers = project.servers.enabled
-    for name, score in _ranked(query, list(servers)):
-        edit = typed.begun(f"{name}:")
-        source = f"MCP server ({servers[name].scope})"
-        yield Suggestion(f"{name}:", SuggestionKind.SERVER, edit, score, source, is_unfinished=True)
+    for begun, score in _ranked(query, [f"{name}:" for name in servers]):
+        edit, source = typed.begun(begun), f"MCP server ({servers[begun[:-1]].scope})"
+        yield Suggestion(begun, SuggestionKind.SERVER, edit, score, source, is_unfinished=True)
     for name, score in _ranked(query.removeprefix("agent-"), list(project.agents), "agent-"):
         score += 200_000 * query.startswith("agent-")
         about = project.agents[name].description
@@ -61,7 +65,10 @@ def suggest_names(document: PromptDocument, typed: CompletionContext) -> Iterato
 def suggest_resources(
     document: PromptDocument, typed: CompletionContext, server: str, query: str, may_wait: bool
 ) -> Iterator[Suggestion]:
+    """`may_wait` is for a query that names the server, which also gets the server's state."""
     listing = document.listing(server)
+    if may_wait and (not listing or listing.detail or _shows_nothing(listing)):
+        yield _state(document, typed, server, listing)
     if not listing or not (listing.resources or listing.templates):
         return
     prepared = _prepare((document.project.start, server), listing)
@@ -78,7 +85,27 @@ def suggest_resources(
         item = _named(
             typed, spelt, name, SuggestionKind.RESOURCE, score, source, resource.description
         )
-        yield item._replace(label=name, problem=_TEMPLATE if resource.is_template else item.problem)
+        problem = item.problem if can_mention(server, resource.uri) else _CUT
+        yield item._replace(label=name, problem=_TEMPLATE if resource.is_template else problem)
+
+
+def _shows_nothing(listing: Listing) -> bool:
+    return not listing.templates and all(each.is_hidden for each in listing.resources.values())
+
+
+def _state(
+    document: PromptDocument, typed: CompletionContext, server: str, listing: Listing | None
+) -> Suggestion:
+    as_it_is = Edit(typed.at + 1, typed.cursor, typed.text)
+    item = Suggestion("", SuggestionKind.STATE, as_it_is, -math.inf)
+    if listing is None:
+        why = f"Not loaded: {why_no_server(document.project, server)}"
+        return item._replace(label=f"{server}: not available", source=why)
+    item = item._replace(source=state(server, listing), about=listing.error_output)
+    if step := next_step(listing):
+        command = (step.command, document.project.start, server)
+        return item._replace(label=f"{step.verb} {server}", command=command)
+    return item._replace(label=f"{server}: {listing.detail or 'no resources'}")
 
 
 def _ranked(query: str, names: Sequence[str], prefix: str = "") -> list[tuple[str, float]]:

@@ -1,69 +1,214 @@
-"""Asks the user to approve an MCP server, and waits for one to answer."""
+"""Approving an MCP server, signing in to it, and waiting for it to answer."""
 
 import asyncio
+import json
+import math
+import subprocess
+import sys
 import time
+from collections.abc import Callable, Coroutine, Iterator
+from typing import Any
+from urllib.parse import quote
 
 from lsprotocol import types
 
+from atref.claude.project import Project
 from atref.claude.server_entry import ServerEntry
+from atref.features.navigation import link_at
+from atref.features.server_steps import (
+    APPROVE_COMMAND,
+    RECONNECT_COMMAND,
+    SIGN_IN_COMMAND,
+    next_step,
+)
 from atref.lsp.server import Server
-from atref.model.documents import PromptDocument
+from atref.model.documents import Document, PromptDocument
+from atref.model.outcome import Unlisted
 from atref.resources.approvals import ApprovalsError
 from atref.resources.describe import describe
-from atref.resources.types import Status
-from atref.syntax.quoting import without_links
+from atref.resources.failure import Failure
+from atref.resources.types import Listing, Status
+from atref.syntax.quoting import code
 
-APPROVE_COMMAND = "atref.approveServer"
+__all__ = ["APPROVE_COMMAND", "McpServers", "code_actions"]
+
+_CHANGED = "atref/serverChanged"
 _APPROVE = "Approve"
 # VS Code cuts a notification here, and nobody should approve what they cannot see.
 _MAX_SHOWN = 1000
 _POLL_SECONDS = 0.03
+_Key = tuple[str, str]
+"""A start folder and a server's name."""
 
 
 class McpServers:
     def __init__(self, server: Server) -> None:
         self._server = server
-        self._asked: set[tuple[str, ...]] = set()
+        self._access = server.setup.servers
+        self._access.on_failure = self._log
+        self._asked: dict[_Key, ServerEntry] = {}
+        """What was last put to the user unasked, and is not approved."""
+        self._tasks: dict[tuple[str, _Key], asyncio.Task[None]] = {}
 
         @server.command(APPROVE_COMMAND)
         async def approve(start: str, name: str) -> None:
-            project = server.editor.snapshot().projects.at(start)
-            entry = project.servers.enabled.get(name)
-            if entry and server.setup.servers.awaits_approval(project, entry):
-                await self._ask(project.start, entry)
+            if found := self._find(start, name):
+                await self._ask(*found)
 
-    async def reach(self, document: PromptDocument, name: str, seconds: float) -> bool:
+        @server.command(SIGN_IN_COMMAND)
+        async def sign_in(start: str, name: str) -> None:
+            if found := self._find(start, name):
+                self._start(self._sign_in, *found)
+
+        @server.command(RECONNECT_COMMAND)
+        async def reconnect(start: str, name: str) -> None:
+            if found := self._find(start, name):
+                self._reconnect(*found)
+
+    async def reach(
+        self, document: PromptDocument, name: str, seconds: float, may_ask: bool = True
+    ) -> bool:
         """Ask for approval once, or wait a while for the list. Whether there was any waiting."""
-        project, entry = document.project, document.project.servers.enabled[name]
-        question = (project.start, *describe(entry))
-        if document.servers.awaits_approval(project, entry) and question not in self._asked:
-            self._asked.add(question)
-            self._server.spawn(self._ask(project.start, entry))
-        deadline, has_waited = time.monotonic() + seconds, False
-        while (listing := document.listing(name)) and listing.status is Status.CONNECTING:
+        project, listing = document.project, document.listing(name)
+        if listing is None:
+            return False
+        key, entry = (project.start, name), project.servers.enabled[name]
+        if listing.status is not Status.NOT_APPROVED:
+            self._asked.pop(key, None)
+        elif may_ask and self._asked.get(key) != entry:
+            self._asked[key] = entry
+            self._server.spawn(self._ask(project, entry))
+        if listing.status is not Status.CONNECTING:
+            return False
+        if (await self._settled(project, entry, seconds)).status is Status.CONNECTING:
+            self._start(self._announce, project, entry)
+        return True
+
+    def hover_link(self, document: Document, offset: int) -> str:
+        """Markdown to append, for a client that runs a link's command."""
+        command = _command_at(document, offset)
+        extras = self._server.supports("experimental")
+        if not (command and isinstance(extras, dict) and extras.get("commandLinks")):
+            return ""
+        arguments = quote(json.dumps(command.arguments), safe="")
+        return f"\n\n[{command.title}](command:{command.command}?{arguments})"
+
+    def _find(self, start: str, name: str) -> tuple[Project, ServerEntry] | None:
+        project = self._server.files.snapshot().projects.at(start)
+        entry = project.servers.enabled.get(name)
+        if not self._access.is_enabled:
+            self._server.tell(self._access.why_disabled)
+        elif entry is None:
+            self._server.tell(f"No MCP server is named {code(name)} any more.")
+        else:
+            return project, entry
+        return None
+
+    def _start(
+        self,
+        work: Callable[[Project, ServerEntry], Coroutine[Any, Any, None]],
+        project: Project,
+        entry: ServerEntry,
+    ) -> None:
+        """In place of the same work for that server, such as a sign-in whose tab was closed."""
+        key = (work.__name__, (project.start, entry.name))
+
+        async def after(earlier: asyncio.Task[None] | None) -> None:
+            if earlier and earlier.cancel():
+                await asyncio.wait([earlier])
+            await work(project, entry)
+
+        self._tasks[key] = self._server.spawn(after(self._tasks.get(key)))
+
+    async def _settled(self, project: Project, entry: ServerEntry, seconds: float) -> Listing:
+        deadline = time.monotonic() + seconds
+        while (listing := self._access.listing(project, entry)).status is Status.CONNECTING:
             if time.monotonic() > deadline:
                 break
-            has_waited = True
             await asyncio.sleep(_POLL_SECONDS)
-        return has_waited
+        return listing
 
-    async def _ask(self, start: str, entry: ServerEntry) -> None:
-        server = self._server
-        heading = "Let atref start this project's MCP server? That also trusts the project."
-        message = without_links("\n".join([heading, *describe(entry)]))
-        if len(message) > _MAX_SHOWN:
-            self._tell("This MCP server's entry is too long to show here. Run `atref trust`.")
-            return
-        actions = [types.MessageActionItem(_APPROVE), types.MessageActionItem("Not now")]
-        params = types.ShowMessageRequestParams(types.MessageType.Warning, message, actions)
-        answer = await server.window_show_message_request_async(params)
-        if answer and answer.title == _APPROVE:
+    async def _announce(self, project: Project, entry: ServerEntry) -> None:
+        """An open completion list is stale once the server has answered."""
+        while True:
+            # The entry may change or go while the server starts.
+            project = self._server.files.snapshot().projects.at(project.start)
+            now = project.servers.enabled.get(entry.name)
+            if not now or self._access.listing(project, now).status is not Status.CONNECTING:
+                break
+            await asyncio.sleep(4 * _POLL_SECONDS)
+        self._server.protocol.notify(_CHANGED, {"name": entry.name})
+
+    def _reconnect(self, project: Project, entry: ServerEntry) -> None:
+        self._access.reconnect(project, entry)
+        self._server.setup_changed()
+        self._start(self._announce, project, entry)
+
+    async def _ask(self, project: Project, entry: ServerEntry) -> None:
+        subjects = self._access.unapproved(project, entry)
+        if subjects or not self._access.is_trusted(project):
+            question = "Let atref start this project's MCP server? That also trusts the project."
+            if entry not in subjects:
+                question = f"Trust this project, and let {code(entry.name)} run its code?"
+            message = "\n".join([question, *(line for each in subjects for line in describe(each))])
+            if len(message) > _MAX_SHOWN:
+                self._server.tell("This is too long to approve here. Run `atref trust`.")
+                return
+            if await self._server.ask(message, _APPROVE, "Not now") != _APPROVE:
+                return
             try:
-                await asyncio.to_thread(server.setup.servers.approvals.approve, start, [entry])
+                await asyncio.to_thread(self._access.approvals.approve, project.start, subjects)
             except ApprovalsError as error:
-                self._tell(str(error))
-            server.setup_changed()
+                self._server.tell(str(error))
+                return
+        self._asked.pop((project.start, entry.name), None)
+        self._reconnect(project, entry)
 
-    def _tell(self, message: str) -> None:
-        params = types.ShowMessageParams(types.MessageType.Warning, message)
-        self._server.window_show_message(params)
+    async def _sign_in(self, project: Project, entry: ServerEntry) -> None:
+        listing = await self._settled(project, entry, math.inf)
+        if listing.status is Status.NOT_APPROVED:
+            await self._ask(project, entry)
+            return
+        # Connecting has imported the SDK, in the background.
+        from atref.resources.sign_in import sign_in
+
+        try:
+            await sign_in(self._access.launch(project, entry), listing.challenge, self._show_page)
+        except Failure as failure:
+            self._server.tell(f"Not signed in to {code(entry.name)}. {failure.detail}")
+            return
+        self._server.tell(f"Signed in to {code(entry.name)}.", types.MessageType.Info)
+        self._reconnect(project, entry)
+
+    async def _show_page(self, page: str, loopback: str) -> None:
+        server = self._server
+        if server.supports("window.show_document.support"):
+            params = types.ShowDocumentParams(loopback, external=True)
+            if (await server.window_show_document_async(params)).success:
+                return
+        # In a process of its own, as a browser would inherit the streams that carry LSP.
+        opener, nowhere = [sys.executable, "-I", "-m", "webbrowser", loopback], subprocess.DEVNULL
+        subprocess.Popen(opener, stdin=nowhere, stdout=nowhere, stderr=nowhere)
+        notice = f"If no browser opens, sign in at {loopback}"
+        server.window_show_message(types.ShowMessageParams(types.MessageType.Info, notice))
+
+    def _log(self, name: str, listing: Listing) -> None:
+        text = f"MCP server {code(name)}: {listing.detail}\n{listing.error_output}".strip()
+        self._server.window_log_message(types.LogMessageParams(types.MessageType.Warning, text))
+
+
+def code_actions(document: Document, offset: int) -> Iterator[types.CodeAction]:
+    if command := _command_at(document, offset):
+        yield types.CodeAction(command.title, types.CodeActionKind.QuickFix, command=command)
+
+
+def _command_at(document: Document, offset: int) -> types.Command | None:
+    link = link_at(document, offset) if isinstance(document, PromptDocument) else None
+    if not (link and isinstance(link.outcome, Unlisted)):
+        return None
+    name, step = link.outcome.server.name, next_step(link.outcome.listing)
+    return step and types.Command(
+        title=f"{step.verb} the MCP server {code(name)}",
+        command=step.command,
+        arguments=[document.project.start, name],
+    )

@@ -18,6 +18,7 @@ from atref.model.documents import MemoryDocument, PromptDocument, TextDocument
 from atref.model.memory import Memory, MemoryFile
 from atref.model.outcome import Link, Loaded, LoadedResource
 from atref.model.parsed import estimate_tokens
+from atref.model.resources import resource_tokens
 from atref.model.snapshot import Snapshot
 from atref.syntax.mentions import without_quoted_mentions
 
@@ -96,8 +97,8 @@ def memory_tokens(files: list[MemoryFile]) -> int:
 def tokens_of(document: TextDocument, link: Link) -> int | None:
     """The estimated cost of a reference, with all that it imports. None if it is not known."""
     outcome, disk = link.outcome, document.project.disk
-    if isinstance(outcome, LoadedResource) and outcome.resource.size is not None:
-        return -(-outcome.resource.size // 4)
+    if isinstance(outcome, LoadedResource) and isinstance(document, PromptDocument):
+        return resource_tokens(document.servers, document.project, outcome)
     if not isinstance(outcome, Loaded):
         return None
     if isinstance(document, MemoryDocument):

@@ -1,7 +1,6 @@
 """The kinds of file that atref works on, each with the resolver for its dialect."""
 
 import os
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from functools import cached_property
@@ -16,8 +15,10 @@ from atref.files.paths import is_within, relative, slashed
 from atref.model.attachments import attach, selected_lines
 from atref.model.installation import installation_of
 from atref.model.memory import Memory, MemoryFile
-from atref.model.outcome import Link, Loaded, LoadedResource, Outcome, Reason, Skipped, Unlisted
+from atref.model.outcome import Link, Loaded, Outcome, Reason, Skipped
 from atref.model.parsed import parsed
+from atref.model.resources import URL_START as URL_START
+from atref.model.resources import resource_outcomes
 from atref.model.server_access import ServerAccess
 from atref.resources.types import Listing
 from atref.syntax import front_matter
@@ -31,10 +32,6 @@ from atref.syntax.mentions import (
     without_quoted_mentions,
 )
 from atref.syntax.reference import Form, Reference, Scan
-
-URL_START = re.compile(r"[\w+.-]*://")
-# Servers that Claude Code gets from places that atref does not read.
-_UNSEEN_SERVER = re.compile(r"plugin|ide|claude[._]ai.*")
 
 
 class Document:
@@ -252,7 +249,7 @@ class PromptDocument(TextDocument):
         if reference.form is Form.AGENT:
             yield project.agents.get(name) or Skipped(Reason.NO_AGENT, name)
         elif reference.form is Form.RESOURCE:
-            yield from self._resource(*name.split(":", 1))
+            yield from resource_outcomes(project, name, self.listing)
         else:
             path = self.locate(self._as_expanded(reference))
             outcome = attach(project, path, selected_lines(project.disk, path, reference))
@@ -265,18 +262,3 @@ class PromptDocument(TextDocument):
         filled = fill_folders(written, self.variables)
         again = mentions_in(filled) if filled != written else ()
         return again[0].name if again else reference.name
-
-    def _resource(self, server: str, uri: str) -> Iterator[Outcome]:
-        servers = self.project.servers
-        if listing := self.listing(server):
-            entry = servers.enabled[server]
-            if uri in listing.resources:
-                yield LoadedResource(entry, listing.resources[uri])
-            elif listing.is_complete:
-                yield Skipped(Reason.NO_RESOURCE, uri)
-            else:
-                yield Unlisted(entry, listing)
-        elif server in servers.disabled:
-            yield Skipped(Reason.DISABLED_SERVER, server)
-        elif URL_START.match(uri) and not _UNSEEN_SERVER.fullmatch(server):
-            yield Skipped(Reason.NO_SERVER, server)

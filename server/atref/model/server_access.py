@@ -1,72 +1,185 @@
-"""Which MCP servers may be reached, and from which folder they start."""
+"""Which MCP servers may be reached, and what they are given."""
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from atref.claude.project import Project
-from atref.claude.server_entry import ServerEntry
-from atref.resources.approvals import Approvals
-from atref.resources.pool import Launch, Pool
+from atref.claude.server_entry import EnvBlock, ServerEntry, variables_in
+from atref.claude.servers import env_blocks
+from atref.claude.source import Trust
+from atref.resources.state_folder import approvals_file, sign_ins_file
 from atref.resources.types import Content, Listing, Status
+from atref.syntax.quoting import code
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
 
-_OFF = Listing(Status.NOT_CONNECTED, "atref is not connected to MCP servers.")
-_UNAPPROVED = Listing(
-    Status.NOT_APPROVED, "This project's server is not approved yet. Run `atref trust`."
-)
+    from atref.resources.approvals import Approvals
+    from atref.resources.pool import Launch, Pool
+
+_UNAPPROVED = Listing(Status.NOT_APPROVED, "The server is not approved yet.", awaits_approval=True)
+_STARTED_AT_HOME = "It runs in your home folder until the project is trusted"
+_Key = tuple[str, str]
+"""A start folder and a server's name."""
 
 
 class ServerAccess:
     def __init__(
-        self, is_enabled: bool, wait: float = 0, on_change: Callable[[], None] = lambda: None
+        self, is_enabled: bool, waits: bool = False, on_change: Callable[[], None] = lambda: None
     ) -> None:
         self.is_enabled = is_enabled
-        self.approvals = Approvals()
-        self._wait = wait
-        self._pool = Pool(on_change)
-        self._launched: dict[tuple[str, str], Launch] = {}
+        self.why_disabled = "atref is not connected to MCP servers."
+        self._wait = float("inf") if waits else 0
+        """Each step of a connection has a deadline of its own."""
+        self._on_change = on_change
+        self._launched: dict[_Key, Launch] = {}
+        self._sign_ins: dict[_Key, object] = {}
+        """The version of the store that each remote server was last tried with."""
+        self._latest: dict[_Key, Listing] = {}
+        self.on_failure: Callable[[str, Listing], None] = lambda name, listing: None
 
-    def awaits_approval(self, project: Project, entry: ServerEntry) -> bool:
+    @cached_property
+    def approvals(self) -> Approvals:
+        from atref.resources.approvals import Approvals
+
+        return Approvals()
+
+    @cached_property
+    def _pool(self) -> Pool:
+        from atref.resources.pool import Pool
+
+        return Pool(self._on_change)
+
+    def is_trusted(self, project: Project) -> bool:
         # Through the disk, so that whoever watches it learns of a new or lost approval.
-        project.disk.exists(self.approvals.path)
-        return (
-            self.is_enabled
-            and entry.scope == "project"
-            and not self.approvals.is_approved(project.start, entry)
-        )
+        project.disk.exists(approvals_file())
+        return project.state.is_trusted or self.approvals.is_trusted(project.start)
+
+    def is_approved(self, project: Project, subject: ServerEntry | EnvBlock) -> bool:
+        project.disk.exists(approvals_file())
+        if subject.trust is not Trust.OWN:
+            return self.approvals.is_approved(project.start, subject)
+        # The user's own `headersHelper` would run inside the project.
+        if isinstance(subject, ServerEntry) and subject.scope == "local" and subject.is_remote:
+            return not subject.runs_code or self.is_trusted(project)
+        return True
+
+    def _withheld(self, project: Project, entry: ServerEntry) -> list[EnvBlock]:
+        """The unapproved variables that would make a difference to a server."""
+        named = variables_in(str(entry.config))
+        return [
+            block
+            for block in env_blocks(project.settings)
+            if (entry.runs_code or named & block.values.keys())
+            and not self.is_approved(project, block)
+        ]
+
+    def unapproved(self, project: Project, entry: ServerEntry) -> list[ServerEntry | EnvBlock]:
+        """What the user has to see before the server gets all that Claude Code gives it."""
+        return [
+            *([] if self.is_approved(project, entry) else [entry]),
+            *self._withheld(project, entry),
+        ]
 
     def listing(self, project: Project, entry: ServerEntry, may_start: bool = True) -> Listing:
-        if self.awaits_approval(project, entry):
-            return _UNAPPROVED
         key = (project.start, entry.name)
-        if not self.is_enabled or not (may_start or key in self._launched):
-            return _OFF
-        self._launched[key] = launch = self._launch(project, entry)
-        return self._pool.listing(launch, self._wait)
+        if self.is_enabled and not self.is_approved(project, entry):
+            listing = _UNAPPROVED
+        elif not self.is_enabled or not (may_start or key in self._launched):
+            return Listing(Status.NOT_CONNECTED, self.why_disabled)
+        else:
+            self._launched[key] = launch = self.launch(project, entry)
+            if entry.is_remote:
+                version = project.disk.entry(sign_ins_file()).version[:1]
+                if self._sign_ins.setdefault(key, version) != version:
+                    self._sign_ins[key] = version
+                    self._pool.expire(launch)
+            listing = self._with_doubts(project, launch, self._pool.listing(launch, self._wait))
+        if listing.status is Status.FAILED and listing != self._latest.get(key):
+            self.on_failure(entry.name, listing)
+        self._latest[key] = listing
+        return listing
 
     def read(self, project: Project, entry: ServerEntry, uri: str) -> Future[Content]:
         """Only for a server whose listing had the URI."""
         return self._pool.read(self._launched[project.start, entry.name], uri)
+
+    def content(self, project: Project, entry: ServerEntry, uri: str) -> Content | None:
+        """None where nothing may wait for a server."""
+        return self.read(project, entry, uri).result() if self._wait else None
+
+    def reconnect(self, project: Project, entry: ServerEntry) -> None:
+        """Whoever asks next gets a new connection."""
+        self._launched.pop((project.start, entry.name), None)
+        self._latest.pop((project.start, entry.name), None)
+        self._pool.keep_only(self._launched.values())
+
+    def unchecked(self) -> list[str]:
+        """A sentence for each server that was asked about and gave no complete list."""
+        lines = []
+        for (_, name), listing in self._latest.items():
+            if not listing.is_complete:
+                lines.append(f"Not checked: the MCP server {code(name)}. {state(name, listing)}")
+                lines += (f"  {name}: {line}" for line in listing.error_output.splitlines())
+        return lines
 
     def review(self, project_at: Callable[[str], Project]) -> None:
         """Close the servers whose entry has changed or gone, or has lost its approval."""
         for (start, name), launch in list(self._launched.items()):
             project = project_at(start)
             entry = project.servers.enabled.get(name)
-            is_allowed = self.is_enabled and entry and not self.awaits_approval(project, entry)
-            if not (entry and is_allowed and self._launch(project, entry) == launch):
+            is_allowed = self.is_enabled and entry and self.is_approved(project, entry)
+            if not (entry and is_allowed and self.launch(project, entry) == launch):
                 del self._launched[start, name]
-        self._pool.keep_only(self._launched.values())
+        if "_pool" in vars(self):
+            self._pool.keep_only(self._launched.values())
 
     def close(self) -> None:
-        self._pool.close()
+        self.is_enabled = False
+        if "_pool" in vars(self):
+            self._pool.close()
 
-    def _launch(self, project: Project, entry: ServerEntry) -> Launch:
-        # `npx` and `python -m` would run a repository's code if they started inside it.
-        is_trusted = project.state.is_trusted or self.approvals.is_trusted(project.start)
-        folder = project.start if is_trusted else project.user.home
-        return Launch(entry, folder, project.user.environ)
+    def launch(self, project: Project, entry: ServerEntry) -> Launch:
+        from atref.resources.launch import Launch
+
+        environ = dict(project.user.environ)
+        for block in env_blocks(project.settings):
+            if self.is_approved(project, block):
+                for name, value in block.values.items():
+                    environ[name.upper() if os.name == "nt" else name] = value
+        added = [folder.path for folder in project.added_folders if not folder.awaits_trust]
+        folder, roots = project.start, (project.start, *added)
+        if entry.is_remote and entry.scope not in ("project", "local"):
+            folder = entry.plugin_variables.get("CLAUDE_PLUGIN_ROOT", project.user.config_folder)
+            folder = folder if project.disk.is_folder(folder) else project.user.home
+        if entry.runs_code and not self.is_trusted(project):
+            # `npx` and `python -m` would run a repository's code if they started inside it.
+            return Launch(entry, folder if entry.is_remote else project.user.home, environ)
+        return Launch(entry, folder, environ, roots)
+
+    def _with_doubts(self, project: Project, launch: Launch, listing: Listing) -> Listing:
+        """A server that is given less than Claude Code gives it may list something else."""
+        if listing.status in (Status.CONNECTING, Status.UNSUPPORTED):
+            return listing
+        if withheld := self._withheld(project, launch.entry):
+            doubt = f"The env in {project.shorten(withheld[0].source)} is not approved"
+        elif not (launch.roots or launch.entry.is_remote or launch.folder == project.start):
+            doubt = _STARTED_AT_HOME
+        else:
+            return listing
+        effect = ", so Claude Code may get another list." if listing.status is Status.READY else "."
+        detail = f"{listing.detail} {doubt}{effect}".strip()
+        return listing._replace(detail=detail, is_complete=False, awaits_approval=True)
+
+
+def state(name: str, listing: Listing) -> str:
+    """A server's state, with the next step."""
+    if listing.status is Status.NEEDS_SIGN_IN:
+        return f"{listing.detail} Run {code(f'atref login {name}')}."
+    if listing.awaits_approval:
+        return f"{listing.detail} Run `atref trust`."
+    return listing.detail or "The server lists no resources."

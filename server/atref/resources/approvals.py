@@ -1,4 +1,4 @@
-"""Which projects, and which of their MCP servers, the user has approved."""
+"""Which projects, and which of their MCP servers and variables, the user has approved."""
 
 import hashlib
 import json
@@ -8,14 +8,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 
-from atref.claude.server_entry import ServerEntry
-from atref.resources.describe import describe
-
-__all__ = ["Approvals", "ApprovalsError", "describe"]
+from atref.claude.server_entry import EnvBlock, ServerEntry
+from atref.resources.state_folder import approvals_file
 
 FORMAT_VERSION = 1
 LOCK_SECONDS = 10
 
+Subject = ServerEntry | EnvBlock
 _Record = dict[str, str]
 _Projects = dict[str, list[_Record]]
 
@@ -31,17 +30,17 @@ class Approvals:
 
     @cached_property
     def path(self) -> str:
-        return self._chosen_path or os.path.join(_state_folder(), "approvals.json")
+        return self._chosen_path or approvals_file()
 
     def is_trusted(self, project: str) -> bool:
         return _canonical(project) in self._granted()
 
-    def is_approved(self, project: str, entry: ServerEntry) -> bool:
-        return _record(entry) in self._granted().get(_canonical(project), ())
+    def is_approved(self, project: str, subject: Subject) -> bool:
+        return _record(subject) in self._granted().get(_canonical(project), ())
 
-    def approve(self, project: str, entries: Iterable[ServerEntry]) -> None:
-        """Trust the project and approve these entries, in place of their earlier forms."""
-        added = [_record(entry) for entry in entries]
+    def approve(self, project: str, subjects: Iterable[Subject]) -> None:
+        """Trust the project and approve these, in place of their earlier forms."""
+        added = [_record(subject) for subject in subjects]
         with self._editing() as projects:
             records = [*projects.get(_canonical(project), ()), *added]
             latest = {(record["source"], record["name"]): record for record in records}
@@ -50,7 +49,7 @@ class Approvals:
     def revoke(self, project: str) -> int:
         """Stop trusting the project. Returns how many servers were approved in it."""
         with self._editing() as projects:
-            return len(projects.pop(_canonical(project), ()))
+            return sum("kind" not in record for record in projects.pop(_canonical(project), ()))
 
     def _granted(self) -> _Projects:
         try:
@@ -111,27 +110,20 @@ def _open_private(path: str, flags: int) -> int:
     return os.open(path, flags, 0o600)
 
 
-def _state_folder() -> str:
-    # A relative folder would be found in the repository, which could then approve itself.
-    chosen = os.environ.get("ATREF_STATE_DIR", "")
-    if os.path.isabs(chosen):
-        return chosen
-    import platformdirs
-
-    return platformdirs.user_state_dir("atref", appauthor=False)
-
-
 def _canonical(folder: str) -> str:
     return os.path.normcase(os.path.realpath(folder))
 
 
-def _record(entry: ServerEntry) -> _Record:
-    folder, file_name = os.path.split(entry.source)
-    config = json.dumps(entry.config, sort_keys=True, separators=(",", ":"))
-    return {
-        "name": entry.name,
+def _record(subject: Subject) -> _Record:
+    if isinstance(subject, EnvBlock):
+        named, content = {"kind": "env", "name": "env"}, subject.values
+    else:
+        named, content = {"name": subject.name}, subject.config
+    folder, file_name = os.path.split(subject.source)
+    text = json.dumps(content, sort_keys=True, separators=(",", ":"))
+    return named | {
         "source": os.path.join(_canonical(folder), file_name),
-        "sha256": hashlib.sha256(config.encode()).hexdigest(),
+        "sha256": hashlib.sha256(text.encode()).hexdigest(),
     }
 
 

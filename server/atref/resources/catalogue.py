@@ -23,7 +23,9 @@ from atref.resources.types import Listing, Resource, Status
 # JSON can spell half a character, as when JavaScript cuts an emoji in two. UTF-8 cannot.
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _ENDLESS = "The server's list is longer than atref reads."
-_MALFORMED = "The server listed an item that has no valid URI."
+_HALF_CHARACTER = "The server listed a URI that is not valid text."
+_VOID = "One item of the server's list {}, so Claude Code takes none of the list."
+_CUT = f"Claude Code reads only the first {MAX_PAGES} pages of the server's list."
 
 
 async def fetch_listing(session: ClientSession, link: Link, seconds: float) -> Listing:
@@ -31,21 +33,25 @@ async def fetch_listing(session: ClientSession, link: Link, seconds: float) -> L
     capabilities = session.server_capabilities
     if capabilities is None or capabilities.resources is None:
         return Listing(Status.READY, "The server offers no resources.", is_complete=True)
-    pages = _Pages(link)
+    pages, detail = _Pages(link), ""
     try:
         with anyio.fail_after(seconds):
-            await pages.read(session.list_resources, is_template=False)
+            is_whole = await pages.read(session.list_resources, is_template=False)
+            if pages.fault:
+                return Listing(Status.READY, _VOID.format(pages.fault), is_complete=True)
+            detail = "" if is_whole else _CUT
             await pages.read(session.list_resource_templates, is_template=True)
     except Exception as error:
         if not (pages.resources or pages.templates):
             raise
         pages.gap = explain(error, link).detail
+    gap = pages.gap or link.doubt
     return Listing(
         Status.READY,
-        pages.gap and f"{pages.gap.removesuffix('.')}, so the list is incomplete.",
+        f"{gap.removesuffix('.')}, so the list is incomplete." if gap else detail,
         pages.resources,
         tuple(pages.templates.values()),
-        is_complete=not pages.gap,
+        is_complete=not gap,
     )
 
 
@@ -54,12 +60,16 @@ class _Pages:
         self.resources: dict[str, Resource] = {}
         self.templates: dict[str, Resource] = {}
         self.gap = ""
+        """Why atref has less than Claude Code."""
+        self.fault = ""
+        """What is wrong with an item."""
         self._link = link
         self._items = self._characters = 0
 
     async def read(
         self, request: Callable[..., Awaitable[PaginatedResult]], *, is_template: bool
-    ) -> None:
+    ) -> bool:
+        """Returns whether the last page was reached."""
         key = "resourceTemplates" if is_template else "resources"
         cursor = None
         for _ in range(MAX_PAGES):
@@ -69,22 +79,25 @@ class _Pages:
             except MCPError as error:
                 # Many servers have only one of the two lists.
                 if error.code == METHOD_NOT_FOUND and cursor is None:
-                    return
+                    return True
                 raise
             for item in self._link.pages.pop(key, ()):
                 self._add(item, is_template=is_template)
             cursor = page.next_cursor
             if not cursor:
-                return
-        raise Failure(_ENDLESS)
+                return True
+        return False
 
     def _add(self, item: Any, *, is_template: bool) -> None:
         self._items += 1
         if self._items > MAX_RESOURCES or self._characters > MAX_LIST_CHARACTERS:
             raise Failure(_ENDLESS)
-        uri = item.get("uriTemplate" if is_template else "uri") if isinstance(item, dict) else None
-        if not isinstance(uri, str) or _SURROGATE.search(uri):
-            self.gap = _MALFORMED
+        uri_key = "uriTemplate" if is_template else "uri"
+        if fault := _fault(item, uri_key):
+            self.fault = fault
+            return
+        if _SURROGATE.search(uri := item[uri_key]):
+            self.gap = _HALF_CHARACTER
             return
         name, title, description, mime_type = labels = [
             _label(item.get(key)) for key in ("name", "title", "description", "mimeType")
@@ -93,6 +106,18 @@ class _Pages:
         self._characters += len(uri) + sum(map(len, labels))
         found = self.templates if is_template else self.resources
         found[uri] = Resource(uri, name, title, description, mime_type, size, is_template)
+
+
+def _fault(item: object, uri_key: str) -> str:
+    if not isinstance(item, dict):
+        return "is not an object"
+    for key in (uri_key, "name"):
+        if not isinstance(item.get(key), str):
+            return f'has no "{key}"'
+    for key in ("title", "description", "mimeType"):
+        if not isinstance(item.get(key, ""), str):
+            return f'has a "{key}" that is not a string'
+    return ""
 
 
 def _label(value: object) -> str:

@@ -33,6 +33,7 @@ class Child:
     send: Callable[[bytes], Awaitable[None]]
     receive: Callable[[], Awaitable[bytes]]
     """Returns nothing at the end of the output."""
+    receive_errors: Callable[[], Awaitable[bytes]]
     wait: Callable[[], Awaitable[int]]
 
 
@@ -70,23 +71,31 @@ def _find_program(command: Command) -> str:
 
 
 if sys.platform == "win32":
+    from dataclasses import replace
+    from typing import TextIO, cast
+
+    from anyio.abc import Process
     from mcp.os.win32.utilities import create_windows_process, terminate_windows_process_tree
+
+    from atref.resources.shell import batch_line, in_shell
 
     @asynccontextmanager
     async def _spawn(program: str, command: Command) -> AsyncIterator[Child]:
         # The SDK puts the process in a job, which Windows kills when atref's handle to it closes.
-        with open(os.devnull, "w") as nowhere, anyio.CancelScope(shield=True):
+        if program.lower().endswith((".cmd", ".bat")):
+            command = in_shell(replace(command, program=batch_line(program, command.arguments)))
+            program = command.program
+        pipe = cast(TextIO, subprocess.PIPE)
+        with anyio.CancelScope(shield=True):
             process = await create_windows_process(
-                program, command.arguments, command.environ, nowhere, command.folder
+                program, command.arguments, command.environ, pipe, command.folder
             )
-        stdin, stdout = process.stdin, process.stdout
-        assert stdin and stdout
-
-        async def receive() -> bytes:
-            return await anext(stdout, b"")
-
+        stdin, stdout, stderr = process.stdin, process.stdout, cast(Process, process).stderr
+        assert stdin and stdout and stderr
         try:
-            yield Child(stdin.send, receive, process.wait)
+            yield Child(
+                stdin.send, lambda: anext(stdout, b""), lambda: anext(stderr, b""), process.wait
+            )
         finally:
             with anyio.move_on_after(EXIT_GRACE_SECONDS, shield=True), suppress(OSError):
                 await stdin.aclose()
@@ -94,6 +103,7 @@ if sys.platform == "win32":
             with anyio.move_on_after(EXIT_GRACE_SECONDS, shield=True):
                 await terminate_windows_process_tree(process)
                 await stdout.aclose()
+                await stderr.aclose()
                 await process.wait()
 
 else:
@@ -116,20 +126,25 @@ else:
                         *command.arguments,
                         stdin=subprocess.PIPE,
                         stdout=subprocess.PIPE,
-                        stderr=subprocess.DEVNULL,
+                        stderr=subprocess.PIPE,
                         cwd=command.folder,
                         env=command.environ,
                         process_group=guard.pid,
                     )
-                stdin, stdout = process.stdin, process.stdout
-                assert stdin and stdout
+                stdin, stdout, stderr = process.stdin, process.stdout, process.stderr
+                assert stdin and stdout and stderr
 
                 async def send(data: bytes) -> None:
                     stdin.write(data)
                     await stdin.drain()
 
                 try:
-                    yield Child(send, lambda: stdout.read(_CHUNK_BYTES), process.wait)
+                    yield Child(
+                        send,
+                        lambda: stdout.read(_CHUNK_BYTES),
+                        lambda: stderr.read(_CHUNK_BYTES),
+                        process.wait,
+                    )
                 finally:
                     stdin.close()
                     for stop in (signal.SIGTERM, signal.SIGKILL):

@@ -5,40 +5,65 @@ import math
 import time
 from concurrent.futures import Future
 from contextlib import AsyncExitStack, suppress
-from importlib.metadata import version
+from dataclasses import replace
+from pathlib import Path
 
 import anyio
 from anyio.abc import TaskGroup
 from mcp import ClientSession
 from mcp.client.subscriptions import SubscriptionLost, listen
 from mcp.shared.exceptions import MCPError
-from mcp.types import Implementation, ResourceListChangedNotification
+from mcp.types import Implementation, ListRootsResult, ResourceListChangedNotification
 
+from atref import __version__
 from atref.resources.catalogue import fetch_listing
-from atref.resources.explain import explain, explain_read
-from atref.resources.http_transport import http_transport
+from atref.resources.explain import explain, explain_read, without_secrets
+from atref.resources.failure import Failure
 from atref.resources.launch import Command, Endpoint
 from atref.resources.limits import MAX_PARALLEL_READS, SUBSCRIBE_SECONDS
 from atref.resources.link import Incoming, Link
 from atref.resources.preview import preview
+from atref.resources.remote_transport import remote_transport
 from atref.resources.slot import CLOSED, Slot
 from atref.resources.stdio_transport import stdio_transport
-from atref.resources.types import Content
+from atref.resources.types import Content, Status
+
+# How a server of the older SSE transport answers a POST.
+_NOT_STREAMABLE = (400, 404, 405)
+_FIRST_RETRIES = 3
 
 
-class Connection:
-    def __init__(self, slot: Slot, woken: asyncio.Event) -> None:
+async def connect(slot: Slot, woken: asyncio.Event) -> None:
+    """Reports whatever happens to the slot. Only cancellation is raised."""
+    target, retries, refusal = slot.target, 0, None
+    while failure := await _Connection(slot, target, woken).run():
+        transport = target.transport if isinstance(target, Endpoint) else "stdio"
+        if transport == "http" and failure.http_status in _NOT_STREAMABLE:
+            assert isinstance(target, Endpoint)
+            target, refusal = replace(target, transport="sse"), failure
+        elif transport in ("http", "sse") and failure.may_pass and retries < _FIRST_RETRIES:
+            await anyio.sleep(slot.timing.first_retry_seconds * 2**retries)
+            retries += 1
+        else:
+            is_telling = failure.listing.status is Status.NEEDS_SIGN_IN
+            slot.fail(failure if is_telling else refusal or failure)
+            return
+
+
+class _Connection:
+    def __init__(self, slot: Slot, target: Command | Endpoint, woken: asyncio.Event) -> None:
         self._slot = slot
+        self._target = target
         self._timing = slot.timing
         self._woken = woken
         self._link = Link(woken.set)
-        self._has_listed = False
+        self._has_listed = self._has_given_roots = False
         self._list_changed = asyncio.Event()
         self._reads: set[Future[Content]] = set()
         self._read_turns = asyncio.Semaphore(MAX_PARALLEL_READS)
 
-    async def run(self) -> None:
-        """Reports whatever happens to the slot. Only cancellation is raised."""
+    async def run(self) -> Failure | None:
+        """Returns why there was no list."""
         opened = time.monotonic()
         failure = None
         try:
@@ -62,15 +87,18 @@ class Connection:
                 future.set_result(Content(error=(failure or CLOSED).detail))
         if self._has_listed:
             self._slot.note_end(time.monotonic() - opened, was_lost=failure is not None)
-        else:
-            self._slot.fail(failure or CLOSED)
+            return None
+        if failure and isinstance(self._target, Command):
+            output = without_secrets(self._link.error_output, self._target.secrets)
+            failure.listing = failure.listing._replace(error_output=output)
+        return failure or CLOSED
 
     async def _open(self, stack: AsyncExitStack) -> tuple[ClientSession, TaskGroup]:
-        target = self._slot.target
+        target = self._target
         incoming, outgoing = await stack.enter_async_context(
             stdio_transport(target, self._link)
             if isinstance(target, Command)
-            else http_transport(target, self._link)
+            else remote_transport(target, self._link)
         )
         relay, relayed = anyio.create_memory_object_stream[Incoming]()
         stack.enter_context(relay)
@@ -78,7 +106,8 @@ class Connection:
             stack.enter_context(relayed),
             outgoing,
             message_handler=self._note_message,
-            client_info=Implementation(name="atref", version=version("atref")),
+            list_roots_callback=self._give_roots,
+            client_info=Implementation(name="atref", version=__version__),
         )
         await stack.enter_async_context(session)
         tasks = await stack.enter_async_context(anyio.create_task_group())
@@ -88,8 +117,7 @@ class Connection:
     async def _shake_hands(self, session: ClientSession) -> None:
         # Over streamable HTTP an older server refuses `discover` at once. Elsewhere it may stay
         # silent or crash, so there the older handshake goes first.
-        target = self._slot.target
-        is_streamable = isinstance(target, Endpoint) and not target.is_sse
+        is_streamable = isinstance(self._target, Endpoint) and self._target.transport == "http"
         older, newer = session.initialize, session.discover
         try:
             await (newer() if is_streamable else older())
@@ -124,7 +152,12 @@ class Connection:
 
     async def _list(self, session: ClientSession) -> None:
         self._list_changed.clear()
-        self._slot.publish(await fetch_listing(session, self._link, self._timing.list_seconds))
+        had_roots = self._has_given_roots
+        listing = await fetch_listing(session, self._link, self._timing.list_seconds)
+        # A server asks for roots after the handshake, and may have listed before it had them.
+        if self._has_given_roots and not had_roots:
+            listing = await fetch_listing(session, self._link, self._timing.list_seconds)
+        self._slot.publish(listing)
         self._has_listed = True
         self._woken.set()
 
@@ -144,6 +177,11 @@ class Connection:
                     async for _ in changes:
                         pass
         subscribed.set()
+
+    async def _give_roots(self, context: object) -> ListRootsResult:
+        self._has_given_roots = True
+        roots = [{"uri": Path(folder).as_uri()} for folder in self._slot.roots]
+        return ListRootsResult.model_validate({"roots": roots})
 
     async def _note_message(self, message: object) -> None:
         if isinstance(message, ResourceListChangedNotification):

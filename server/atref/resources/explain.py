@@ -3,15 +3,35 @@
 No exception's text is used: httpx quotes URLs and headers, and a server may echo its token.
 """
 
+import logging
+from collections.abc import Iterable
+
 import httpx2
+from mcp.client.oauth import AuthorizationRequiredError, OAuthError, OAuthUnavailableError
 from mcp.shared.exceptions import ConnectionClosedError, MCPError
 from mcp.types import INVALID_PARAMS, PARSE_ERROR
 
 from atref.resources.failure import Failure
+from atref.resources.limits import MAX_ERROR_OUTPUT_BYTES
 from atref.resources.link import HUNG_UP, Link
+from atref.resources.types import Status
 
 # Protocol 2026-07-28 replaced the first code with the second.
 _RESOURCE_NOT_FOUND = (-32002, INVALID_PARAMS)
+_UNREACHABLE = (httpx2.ConnectError, httpx2.ProxyError)
+
+
+def silence_libraries() -> None:
+    """They log URLs, headers and whole messages, in which secrets are expanded."""
+    for name in ("mcp", "client", "httpx2", "httpcore2"):
+        logging.getLogger(name).setLevel(logging.CRITICAL + 1)
+
+
+def without_secrets(output: bytes, secrets: Iterable[str]) -> str:
+    text = output.decode(errors="replace")
+    for secret in sorted(secrets, key=len, reverse=True):
+        text = text.replace(secret, "[hidden]")
+    return text[-MAX_ERROR_OUTPUT_BYTES:].strip()
 
 
 def explain(error: BaseException, link: Link) -> Failure:
@@ -19,7 +39,30 @@ def explain(error: BaseException, link: Link) -> Failure:
         error = error.exceptions[0]
     if link.failure:
         return link.failure
-    return error if isinstance(error, Failure) else Failure(_sentence(error, link))
+    # The SDK reports a request that it could not send as a closed connection.
+    if isinstance(error, MCPError) and isinstance(error.__cause__, (OAuthError, *_UNREACHABLE)):
+        error = error.__cause__
+    if isinstance(error, OAuthError):
+        return _of_stored_sign_in(error)
+    if isinstance(error, Failure):
+        return error
+    return Failure(
+        _sentence(error, link),
+        http_status=link.http_status,
+        is_unreachable=isinstance(error, _UNREACHABLE),
+    )
+
+
+def _of_stored_sign_in(error: OAuthError) -> Failure:
+    if isinstance(error, OAuthUnavailableError):
+        return Failure("The sign-in could not be renewed just now.")
+    challenge = error.challenge if isinstance(error, AuthorizationRequiredError) else None
+    is_narrow = error.reason == "insufficient_scope"
+    return Failure(
+        "The sign-in grants too little." if is_narrow else "The sign-in has ended.",
+        Status.NEEDS_SIGN_IN,
+        challenge=challenge.params if challenge else None,
+    )
 
 
 def explain_read(error: BaseException, link: Link) -> str:
@@ -41,7 +84,7 @@ def _sentence(error: BaseException, link: Link) -> str:
         case ConnectionClosedError() | httpx2.NetworkError() | httpx2.RemoteProtocolError():
             return HUNG_UP
         case _ if 300 <= link.http_status < 400:
-            return "The server redirects elsewhere, and atref does not send its headers there."
+            return f"The server redirects with HTTP {link.http_status}. Give it its new URL."
         case _ if link.http_status >= 400:
             return f"The server answered with HTTP {link.http_status}."
         case MCPError(code=code) if code != PARSE_ERROR:

@@ -8,30 +8,41 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from atref.claude.server_entry import ServerEntry, expand_variables
+from atref.claude.credentials import looks_secret, reads_as_empty
+from atref.claude.server_entry import ServerEntry, expand_variables, variables_in
 from atref.resources.describe import quote
 from atref.resources.failure import Failure
 from atref.resources.types import Status
 
 # These name the folder that atref was started in, which may be an untrusted repository.
 _INHERITED_FOLDERS = ("OLDPWD", "INIT_CWD")
+_SCHEMES = {"http": "http", "sse": "http", "ws": "ws"}
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _HEADER_VALUE = re.compile(r"[\t -~]*")
+# A shorter value, such as `1`, is no secret, and hiding it would garble a log.
+_SHORTEST_SECRET = 4
 
 
 @dataclass(frozen=True)
 class Launch:
     entry: ServerEntry
     folder: str
-    """The absolute working directory for a stdio server."""
+    """The absolute working directory for a stdio server, or for a `headersHelper`."""
     environ: Mapping[str, str] = field(repr=False)
+    roots: tuple[str, ...] = ()
+    """The project's folders, the start folder first. Empty if it is kept from the server."""
 
     @cached_property
     def key(self) -> Hashable:
         """Launches with equal keys share a connection."""
-        config = json.dumps(self.entry.config, sort_keys=True)
-        environ = frozenset(self.environ.items())
-        return (self.entry.name, self.entry.source, config, self.folder, environ)
+        entry, environ = self.entry, frozenset(self.environ.items())
+        config = json.dumps([entry.config, entry.plugin_variables], sort_keys=True)
+        return (entry.name, entry.source, config, self.folder, environ, self.roots)
+
+    @property
+    def connect_seconds(self) -> float | None:
+        milliseconds = self.environ.get("MCP_TIMEOUT", "").strip()
+        return (milliseconds.isdecimal() and float(milliseconds) / 1000) or None
 
 
 @dataclass(frozen=True, repr=False)
@@ -42,13 +53,32 @@ class Command:
     folder: str
     label: str
     """The program before expansion, for messages."""
+    secrets: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True, repr=False)
+class OAuthSettings:
+    client_id: str = ""
+    callback_port: int = 0
+    scopes: str | None = None
+    metadata_url: str = ""
 
 
 @dataclass(frozen=True, repr=False)
 class Endpoint:
+    transport: str
     url: str
     headers: dict[str, str]
-    is_sse: bool
+    environ: Mapping[str, str]
+    """For its proxy variables."""
+    helper: Command | None
+    """Prints more headers."""
+    oauth: OAuthSettings
+
+    @property
+    def has_credential(self) -> bool:
+        """Then a refusal is the credential's fault, and no call for a sign-in."""
+        return "authorization" in map(str.lower, self.headers)
 
 
 def target_of(launch: Launch) -> Command | Endpoint:
@@ -58,56 +88,117 @@ def target_of(launch: Launch) -> Command | Endpoint:
         raise Failure("The server's entry is not an object.")
     if not isinstance(config.get("type", ""), str):
         raise Failure('The server\'s "type" is not a string.')
-    environ = {k: v for k, v in launch.environ.items() if k not in _INHERITED_FOLDERS}
-    environ["PWD"] = launch.folder
-    match launch.entry.transport:
-        case "stdio":
-            return _command(config, launch.folder, environ)
-        case "http" | "sse" as transport:
-            return _endpoint(config, environ, is_sse=transport == "sse")
-        case other:
-            raise Failure(f"atref does not speak the {quote(other)} transport.", Status.UNSUPPORTED)
+    if (transport := launch.entry.transport) == "stdio":
+        return _command(launch, _Variables(launch))
+    if transport in _SCHEMES:
+        return _endpoint(launch, _Variables(launch))
+    raise Failure(f"atref does not speak the {quote(transport)} transport.", Status.UNSUPPORTED)
 
 
-def _command(config: Mapping[str, Any], folder: str, environ: dict[str, str]) -> Command:
+def checked_headers(headers: Mapping[str, str]) -> dict[str, str]:
+    for name, value in headers.items():
+        if not (_HEADER_NAME.fullmatch(name) and _HEADER_VALUE.fullmatch(value.strip())):
+            raise Failure(f"The header {quote(name)} holds a character that HTTP does not allow.")
+    return {name.lower(): value.strip() for name, value in headers.items()}
+
+
+class _Variables:
+    def __init__(self, launch: Launch) -> None:
+        self.project_folder = {"CLAUDE_PROJECT_DIR": (*launch.roots, launch.folder)[0]}
+        of_plugin = launch.entry.plugin_variables
+        self.of_plugin = {**of_plugin, **self.project_folder} if of_plugin else {}
+        inherited = {k: v for k, v in launch.environ.items() if k not in _INHERITED_FOLDERS}
+        self.environ = _as_environ(inherited | self.of_plugin | {"PWD": launch.folder})
+
+    def get(self, name: str) -> str | None:
+        return self.environ.get(name.upper() if os.name == "nt" else name)
+
+    def expand(self, text: str) -> str:
+        return expand_variables(text, self.get)
+
+    def expand_to_send(self, text: str) -> str:
+        return expand_variables(
+            text, lambda name: "" if reads_as_empty(name, self.get(name)) else self.get(name)
+        )
+
+
+def _as_environ(values: Mapping[str, str]) -> dict[str, str]:
+    return {name.upper() if os.name == "nt" else name: value for name, value in values.items()}
+
+
+def _command(launch: Launch, variables: _Variables) -> Command:
+    config = launch.entry.config
     if "url" in config and "command" not in config:
-        raise Failure('The server has a "url" but no "type" of "http" or "sse".')
-    program = _text(config, "command", environ)
-    arguments = config.get("args", [])
+        raise Failure('The server has a "url" but no "type" of "http", "sse" or "ws".')
+    program, arguments = _text(config, "command"), config.get("args", [])
     if not isinstance(arguments, list) or not all(isinstance(each, str) for each in arguments):
         raise Failure('The server\'s "args" is not a list of strings.')
-    child_environ = environ | _table(config, "env", environ)
-    if os.name == "nt":
-        child_environ = {name.upper(): value for name, value in child_environ.items()}
+    added = {name: variables.expand(value) for name, value in _table(config, "env").items()}
+    given = variables.project_folder | {"CLAUDECODE": "1"}
+    environ = variables.environ | given | _as_environ(added)
+    expanded = variables_in(json.dumps(config)) - variables.of_plugin.keys()
+    secrets = [*map(variables.get, expanded), *(environ[n] for n in environ if looks_secret(n))]
     return Command(
-        program=program,
-        arguments=[expand_variables(argument, environ) for argument in arguments],
-        environ=child_environ,
-        folder=folder,
-        label=quote(config["command"]),
+        program=variables.expand(program),
+        arguments=[variables.expand(argument) for argument in arguments],
+        environ=environ,
+        folder=launch.folder,
+        label=quote(program),
+        secrets=frozenset(each for each in secrets if each and len(each) >= _SHORTEST_SECRET),
     )
 
 
-def _endpoint(config: Mapping[str, Any], environ: dict[str, str], *, is_sse: bool) -> Endpoint:
-    url = _text(config, "url", environ)
-    if not url.lower().startswith(("http://", "https://")):
-        raise Failure('The server\'s "url" does not start with http:// or https://.')
-    headers = {name: value.strip() for name, value in _table(config, "headers", environ).items()}
-    for name, value in headers.items():
-        if not (_HEADER_NAME.fullmatch(name) and _HEADER_VALUE.fullmatch(value)):
-            raise Failure(f"The header {quote(name)} holds a character that HTTP does not allow.")
-    return Endpoint(url, headers, is_sse)
+def _endpoint(launch: Launch, variables: _Variables) -> Endpoint:
+    config, transport = launch.entry.config, launch.entry.transport
+    url, scheme = variables.expand_to_send(_text(config, "url")), _SCHEMES[transport]
+    if not url.lower().startswith((f"{scheme}://", f"{scheme}s://")):
+        raise Failure(f'The server\'s "url" does not start with {scheme}:// or {scheme}s://.')
+    # Claude Code expands headers twice, so there a default may name another variable.
+    headers = {
+        name: variables.expand_to_send(variables.expand_to_send(value))
+        for name, value in _table(config, "headers").items()
+    }
+    helper = _helper(launch, variables, url) if config.get("headersHelper") else None
+    oauth = _oauth(config.get("oauth", {}))
+    return Endpoint(transport, url, checked_headers(headers), launch.environ, helper, oauth)
 
 
-def _text(config: Mapping[str, Any], key: str, environ: Mapping[str, str]) -> str:
+def _helper(launch: Launch, variables: _Variables, url: str) -> Command:
+    entry, environ = launch.entry, dict(variables.environ)
+    if entry.scope in ("project", "plugin"):
+        for name in filter(looks_secret, variables.environ):
+            if len(secret := environ.pop(name)) >= _SHORTEST_SECRET:
+                url = url.replace(secret, "REDACTED")
+    environ |= {"CLAUDE_CODE_MCP_SERVER_NAME": entry.name, "CLAUDE_CODE_MCP_SERVER_URL": url}
+    script = _text(entry.config, "headersHelper")
+    for name, value in variables.of_plugin.items():
+        script = script.replace(f"${{{name}}}", value)
+    return Command(script, [], environ, launch.folder, '"headersHelper"')
+
+
+def _oauth(settings: object) -> OAuthSettings:
+    kinds = {"clientId": str, "callbackPort": int, "scopes": str, "authServerMetadataUrl": str}
+    if not isinstance(settings, Mapping):
+        raise Failure('The server\'s "oauth" is not an object.')
+    for key, kind in kinds.items():
+        if key in settings and type(settings[key]) is not kind:
+            wanted = "string" if kind is str else "whole number"
+            raise Failure(f'The server\'s "oauth.{key}" is not a {wanted}.')
+    if not 0 <= (port := settings.get("callbackPort", 0)) < 2**16:
+        raise Failure('The server\'s "oauth.callbackPort" is not a port.')
+    client_id, metadata_url = (settings.get(k, "") for k in ("clientId", "authServerMetadataUrl"))
+    return OAuthSettings(client_id, port, settings.get("scopes"), metadata_url)
+
+
+def _text(config: Mapping[str, Any], key: str) -> str:
     value = config.get(key)
     if not isinstance(value, str) or not value:
         raise Failure(f'The server\'s "{key}" is missing or not a string.')
-    return expand_variables(value, environ)
+    return value
 
 
-def _table(config: Mapping[str, Any], key: str, environ: Mapping[str, str]) -> dict[str, str]:
+def _table(config: Mapping[str, Any], key: str) -> Mapping[str, str]:
     table = config.get(key, {})
     if not isinstance(table, Mapping) or not all(isinstance(v, str) for v in table.values()):
         raise Failure(f'The server\'s "{key}" is not an object of strings.')
-    return {name: expand_variables(value, environ) for name, value in table.items()}
+    return table

@@ -8,7 +8,8 @@ MAX_MESSAGE_VALUES = 1_000_000
 # Messages and lines of junk from the server between two of atref's requests.
 MAX_STRAY_MESSAGES = 2_000
 
-MAX_PAGES = 10_000
+# Claude Code reads no further.
+MAX_PAGES = 20
 MAX_RESOURCES = 100_000
 MAX_LIST_CHARACTERS = 32_000_000
 # A name, title, description or type is cut to this. A URI never is.
@@ -21,6 +22,11 @@ MAX_PARALLEL_READS = 4
 EXIT_GRACE_SECONDS = 0.5
 # How long a child's exit code is awaited once its output has ended.
 EXIT_CODE_SECONDS = 2.0
+SIGN_IN_SECONDS = 300
+HELPER_SECONDS = 10
+MAX_HELPER_BYTES = 2**20
+MAX_ERROR_OUTPUT_BYTES = 2_000
+MAX_REDIRECTS = 10
 SUBSCRIBE_SECONDS = 2.0
 CLOSE_SECONDS = 3.0
 
@@ -28,7 +34,7 @@ CLOSE_SECONDS = 3.0
 @dataclass(frozen=True)
 class Timing:
     connect_seconds: float = 30
-    """To start the server and shake hands. A first `npx` run downloads it."""
+    """To start the server and shake hands. A first `npx` run downloads it. See `MCP_TIMEOUT`."""
     list_seconds: float = 30
     """For all pages together."""
     read_seconds: float = 10
@@ -36,6 +42,8 @@ class Timing:
     """A connection that nobody asks about for this long is closed."""
     stale_seconds: float = 60
     """A list this old is fetched again when asked for, as not every server announces changes."""
+    first_retry_seconds: float = 0.25
+    """The pause before a remote server gets three more tries at once. It doubles too."""
     retry_seconds: float = 2
     """The pause after a failure. It doubles with each further one."""
     max_retry_seconds: float = 120

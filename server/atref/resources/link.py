@@ -1,12 +1,13 @@
 """The stream of messages from a server: its limits, and why it broke."""
 
+import json
 from collections.abc import AsyncIterable, Callable
 from typing import Any
 
 import anyio
 from anyio.streams.memory import MemoryObjectSendStream
 from mcp.shared.message import SessionMessage
-from mcp.types import JSONRPCResponse
+from mcp.types import JSONRPCResponse, jsonrpc_message_adapter
 
 from atref.resources.failure import Failure
 from atref.resources.limits import MAX_MESSAGE_BYTES, MAX_MESSAGE_VALUES, MAX_STRAY_MESSAGES
@@ -26,6 +27,11 @@ class Link:
         self.http_status = 0
         """Of the latest reply to a POST, which the SDK hides behind a general error."""
         self.has_seen_junk = False
+        self.error_output = b""
+        """The end of what a child wrote to standard error."""
+        self.doubt = ""
+        """Why the server may tell atref something else than it tells Claude Code."""
+        self.helper_fault = ""
         self.pages: dict[str, list[Any]] = {}
         """The items of the latest page of each list."""
         self._strays = 0
@@ -66,6 +72,15 @@ class Link:
         for key in _LIST_KEYS:
             if isinstance(result.get(key), list):
                 self.pages[key], result[key] = result[key], []
+
+
+def parse_message(line: bytes) -> Incoming:
+    try:
+        # Calling back into Python for each object lets other threads run during a long parse.
+        value = json.loads(line.decode(errors="replace"), object_hook=lambda fields: fields)
+        return SessionMessage(jsonrpc_message_adapter.validate_python(value, by_name=False))
+    except (ValueError, RecursionError) as error:
+        return error
 
 
 class Meter:

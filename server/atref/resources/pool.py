@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterable
 from typing import TYPE_CHECKING
 
 from atref.resources.failure import Failure
-from atref.resources.launch import Launch, target_of
+from atref.resources.launch import Launch
 from atref.resources.limits import CLOSE_SECONDS, Timing
 from atref.resources.slot import CLOSED, Slot
 from atref.resources.types import Content, Listing
@@ -63,6 +63,11 @@ class Pool:
             self._wake(slot)
         return future
 
+    def expire(self, launch: Launch) -> None:
+        """Fetch the list again when it is next asked for."""
+        if isinstance(slot := self._slot(launch), Slot):
+            slot.expire()
+
     def keep_only(self, launches: Iterable[Launch]) -> None:
         """Close and forget every other server."""
         kept = {launch.key for launch in launches}
@@ -89,7 +94,7 @@ class Pool:
                 return _CLOSED_LISTING
             if launch.key not in self._slots:
                 try:
-                    self._slots[launch.key] = Slot(target_of(launch), self._timing, self._announce)
+                    self._slots[launch.key] = Slot(launch, self._timing, self._announce)
                 except Failure as failure:
                     self._slots[launch.key] = failure.listing
             return self._slots[launch.key]

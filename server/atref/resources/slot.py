@@ -6,10 +6,11 @@ import math
 import threading
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from atref.resources.failure import Failure
-from atref.resources.launch import Command, Endpoint
+from atref.resources.launch import Launch, target_of
 from atref.resources.limits import Timing
 from atref.resources.types import Content, Listing, Status
 
@@ -17,17 +18,19 @@ if TYPE_CHECKING:
     from concurrent.futures import Future
 
 CLOSED = Failure("The connection to the server was closed.")
+_CONNECTING = Listing(Status.CONNECTING, "Connecting to the server.")
 
 
 class Slot:
     """Decides when a server is contacted: only when a caller asks, and never in a tight cycle."""
 
-    def __init__(
-        self, target: Command | Endpoint, timing: Timing, on_change: Callable[[], None]
-    ) -> None:
-        self.target = target
-        self.timing = timing
-        self.listing = Listing(Status.CONNECTING, "Connecting to the server.")
+    def __init__(self, launch: Launch, timing: Timing, on_change: Callable[[], None]) -> None:
+        self.target = target_of(launch)
+        self.roots = launch.roots
+        self.timing = replace(
+            timing, connect_seconds=launch.connect_seconds or timing.connect_seconds
+        )
+        self.listing = _CONNECTING
         self.last_asked = time.monotonic()
         self.wants_list = False
         self.is_dropped = False
@@ -50,6 +53,13 @@ class Slot:
             self.wants_list = True
             return True
 
+    def expire(self) -> None:
+        """The next caller gets a new try, whatever pause was due."""
+        with self._settled:
+            self._list_due = -math.inf
+            if self.listing.status is not Status.READY:
+                self.listing = _CONNECTING
+
     def ask_to_read(self, uri: str, future: Future[Content]) -> None:
         with self._settled:
             self.last_asked = time.monotonic()
@@ -61,7 +71,7 @@ class Slot:
 
     def wait_for_list(self, seconds: float) -> None:
         with self._settled:
-            self._settled.wait_for(lambda: not self.wants_list, seconds)
+            self._settled.wait_for(lambda: not self.wants_list, min(seconds, threading.TIMEOUT_MAX))
 
     def take_reads(self) -> list[tuple[str, Future[Content]]]:
         with self._settled:

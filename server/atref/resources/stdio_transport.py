@@ -1,6 +1,5 @@
 """MCP over a child's pipes. The SDK's version buffers without limit and can leave orphans."""
 
-import json
 import math
 from collections.abc import AsyncIterable, AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -8,13 +7,12 @@ from contextlib import asynccontextmanager, suppress
 import anyio
 from anyio.streams.memory import MemoryObjectReceiveStream, MemoryObjectSendStream
 from mcp.shared.message import SessionMessage
-from mcp.types import jsonrpc_message_adapter
 
 from atref.resources.child import Child, run_child
 from atref.resources.failure import Failure
 from atref.resources.launch import Command
-from atref.resources.limits import EXIT_CODE_SECONDS
-from atref.resources.link import Incoming, Link, Meter
+from atref.resources.limits import EXIT_CODE_SECONDS, EXIT_GRACE_SECONDS, MAX_ERROR_OUTPUT_BYTES
+from atref.resources.link import Incoming, Link, Meter, parse_message
 
 
 @asynccontextmanager
@@ -26,19 +24,35 @@ async def stdio_transport(
     outgoing, queued = anyio.create_memory_object_stream[SessionMessage](math.inf)
     with deliver, incoming, outgoing, queued:
         async with run_child(command) as child, anyio.create_task_group() as tasks:
-            tasks.start_soon(_read, child, deliver, link)
+            has_read_errors = anyio.Event()
+            tasks.start_soon(_keep_errors, child, link, has_read_errors)
+            tasks.start_soon(_read, child, deliver, link, has_read_errors)
             tasks.start_soon(_write, child, queued)
             yield incoming, outgoing
             tasks.cancel_scope.cancel()
 
 
-async def _read(child: Child, deliver: MemoryObjectSendStream[Incoming], link: Link) -> None:
+async def _keep_errors(child: Child, link: Link, done: anyio.Event) -> None:
+    while chunk := await child.receive_errors():
+        # More than is shown, so that no secret in what is shown has been cut in two.
+        link.error_output = (link.error_output + chunk)[-8 * MAX_ERROR_OUTPUT_BYTES :]
+    done.set()
+
+
+async def _read(
+    child: Child,
+    deliver: MemoryObjectSendStream[Incoming],
+    link: Link,
+    has_read_errors: anyio.Event,
+) -> None:
     with deliver:
         try:
             async for line in _lines(child):
-                await deliver.send(_parse(line))
+                await deliver.send(parse_message(line))
         except Failure as failure:
             link.sever(failure)
+        with anyio.move_on_after(EXIT_GRACE_SECONDS):
+            await has_read_errors.wait()
         with anyio.move_on_after(EXIT_CODE_SECONDS):
             link.sever(Failure(f"The server exited with code {await child.wait()}."))
 
@@ -55,15 +69,6 @@ async def _lines(child: Child) -> AsyncIterator[bytes]:
                 parts.clear()
                 meter.reset()
                 yield line
-
-
-def _parse(line: bytes) -> Incoming:
-    try:
-        # Calling back into Python for each object lets other threads run during a long parse.
-        value = json.loads(line.decode(errors="replace"), object_hook=lambda fields: fields)
-        return SessionMessage(jsonrpc_message_adapter.validate_python(value, by_name=False))
-    except (ValueError, RecursionError) as error:
-        return error
 
 
 async def _write(child: Child, queued: MemoryObjectReceiveStream[SessionMessage]) -> None:

@@ -1,12 +1,11 @@
 """What MCP servers offer, in plain types."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from enum import Enum, auto
+from typing import NamedTuple
 
 
-@dataclass(frozen=True, slots=True)
-class Resource:
+class Resource(NamedTuple):
     uri: str
     """Exactly as the server spelt it; for a template, its pattern."""
     name: str = ""
@@ -33,22 +32,29 @@ class Status(Enum):
     NOT_CONNECTED = auto()
 
 
-@dataclass(frozen=True)
-class Listing:
+class Listing(NamedTuple):
     """What is known of one server. The object is replaced only when that changes."""
 
     status: Status
     detail: str = ""
-    """One sentence for people. It quotes neither the server nor an expanded variable."""
-    resources: Mapping[str, Resource] = field(default_factory=dict)
+    """For people. It quotes neither the server nor an expanded variable.
+
+    Of a complete list, it says why Claude Code takes less than the server has.
+    """
+    resources: Mapping[str, Resource] = {}
     """By URI."""
     templates: tuple[Resource, ...] = ()
     is_complete: bool = False
-    """Every page was read, so a URI that is absent does not exist."""
+    """It is the list that Claude Code gets, so a URI that is absent does not attach."""
+    awaits_approval: bool = False
+    """The server, or something that it would be given, is not approved."""
+    error_output: str = ""
+    """The last that a failed server wrote to standard error, without its secrets."""
+    challenge: Mapping[str, str] = {}
+    """The parameters with which the server asked for a sign-in."""
 
 
-@dataclass(frozen=True)
-class Content:
+class Content(NamedTuple):
     mime_type: str = ""
     size: int = 0
     """Bytes in the whole resource."""

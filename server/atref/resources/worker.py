@@ -1,23 +1,19 @@
 """The pool's event loop, with one owner task for each server."""
 
 import asyncio
-import logging
 
 import anyio
 
-from atref.resources.connection import Connection
+from atref.resources.connection import connect
+from atref.resources.explain import silence_libraries
 from atref.resources.slot import Slot
-
-# These log URLs, headers and whole messages, in which secrets are expanded.
-_LIBRARY_LOGGERS = ("mcp", "client", "httpx2", "httpcore2")
 
 
 class Worker:
     """`wake` and `stop` may be called from any thread, also before `run`."""
 
     def __init__(self) -> None:
-        for name in _LIBRARY_LOGGERS:
-            logging.getLogger(name).setLevel(logging.CRITICAL + 1)
+        silence_libraries()
         self._runner = asyncio.Runner(debug=False)
         self._loop = self._runner.get_loop()
         self._stopping = asyncio.Event()
@@ -67,6 +63,6 @@ class _Owner:
             while not self._slot.is_dropped:
                 self._woken.clear()
                 if self._slot.has_work:
-                    await Connection(self._slot, self._woken).run()
+                    await connect(self._slot, self._woken)
                 else:
                     await self._woken.wait()

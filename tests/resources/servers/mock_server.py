@@ -4,7 +4,7 @@
 
 BEHAVIOUR is one of `BEHAVIOURS`. Each process appends its id to the log when it starts.
 With --http it prints a loopback port and serves /json and /events (streamable HTTP, by the type of
-its replies), /sse, /gzip, /status/CODE and /redirect?URL. /requests counts what it was sent.
+its replies), /sse, /gzip and /status/CODE.
 Reading a URI in `READS` does what that table says, listed or not.
 """
 
@@ -25,10 +25,11 @@ BEHAVIOURS = {
     "banner": "normal, after junk on stdout and stderr",
     "no-resources": "lacks the capability",
     "no-templates": "does not know the templates method",
+    "gated": "normal, once the file that its argument names exists",
     "modern": "speaks only protocol 2026-07-28",
     "hang": "never answers",
     "hang-on-list": "shakes hands, then never answers",
-    "exit": "exits at once with code 3",
+    "exit": "exits at once with code 3, after it wrote its arguments to stderr",
     "exit-after-list": "exits after its last page",
     "die-mid-reply": "exits halfway through its list",
     "junk": "prints junk forever",
@@ -38,10 +39,10 @@ BEHAVIOURS = {
     "bad-item": "lists an item with no URI",
     "half-character": "lists a name and a URI that end in a lone surrogate",
     "bad-page": "fails on its second page",
-    "forever": "always has another page of 1,000",
+    "forever": "always has another page of 10,000",
     "forever-empty": "always has another empty page",
     "many": "50,000 resources on one page",
-    "many-pages": "50,000 resources on 500 pages",
+    "many-pages": "50,000 resources on 20 pages",
     "huge": "a list of 100 MB",
     "dense": "a list of 8 million empty objects",
     "stubborn": "normal, with a child; both ignore SIGTERM and the end of input",
@@ -129,18 +130,20 @@ def list_resources(request):
         case "bad-item":
             return reply(request, resources=[{"name": "x"}, 7, {"uri": "mock://ok", "size": "x"}])
         case "half-character":
-            return reply(request, resources=[{"uri": "a", "name": "a\ud83d"}, {"uri": "\ud83d"}])
+            return reply(
+                request, resources=[{"uri": "a", "name": "a\ud83d"}, {"uri": "\ud83d", "name": ""}]
+            )
         case "bad-page" if start:
             return refusal(request, -32603)
         case "forever":
-            return reply(request, resources=numbered(start, 1000), nextCursor=str(start + 1000))
+            return reply(request, resources=numbered(start, 10_000), nextCursor=str(start + 10_000))
         case "forever-empty":
             return reply(request, resources=[], nextCursor=str(start + 1))
         case "many":
             return reply(request, resources=numbered(0, 50_000))
         case "many-pages":
-            more = {"nextCursor": str(start + 100)} if start + 100 < 50_000 else {}
-            return reply(request, resources=numbered(start, 100), **more)
+            more = {"nextCursor": str(start + 2500)} if start + 2500 < 50_000 else {}
+            return reply(request, resources=numbered(start, 2500), **more)
         case "huge":
             return padded(request, b"x", 100, resources=[{"uri": "mock://a", "name": "PAD"}])
         case "dense":
@@ -236,7 +239,6 @@ def send(output, messages, before=b"", after=b"\n"):
 
 
 class Handler(BaseHTTPRequestHandler):
-    requests = 0
     events = None
 
     def handle(self):
@@ -253,18 +255,12 @@ class Handler(BaseHTTPRequestHandler):
         self.end_headers()
 
     def turn_away(self):
-        Handler.requests += 1
-        if self.path.startswith("/redirect?"):
-            self.begin(307, {"Location": self.path.partition("?")[2]})
-        elif self.path.startswith("/status/"):
+        if self.path.startswith("/status/"):
             self.begin(int(self.path[8:11]))
-        return self.path.startswith(("/redirect?", "/status/"))
+        return self.path.startswith("/status/")
 
     def do_GET(self):
-        if self.path == "/requests":
-            self.begin(200)
-            self.wfile.write(str(Handler.requests).encode())
-        elif not self.turn_away():
+        if not self.turn_away():
             Handler.events = self.wfile
             self.begin(200, {"Content-Type": "text/event-stream"})
             self.wfile.write(b"event: endpoint\ndata: /sse\n\n")
@@ -308,7 +304,10 @@ def main():
         print(server.server_port, flush=True)
         server.serve_forever()
     if behaviour == "exit":
+        print("Cannot start with", *options.extra, file=sys.stderr)
         sys.exit(3)
+    while behaviour == "gated" and not os.path.exists(options.extra[0]):
+        time.sleep(0.02)
     if behaviour == "banner":
         send(sys.stdout.buffer, [[b"Starting \xff"], [b""], [b"{}"]])
         send(sys.stderr.buffer, [[b"noise on stderr " * 100_000]])

@@ -1,6 +1,8 @@
+from atref.claude.servers import Servers
 from atref.model.documents import PromptDocument
 from atref.model.explain import explain
 from atref.model.outcome import Reason
+from atref.model.resources import can_mention, template_for
 from atref.rules import named
 from atref.rules.catalog import Rule
 from atref.rules.finding import Effect, Finding, did_you_mean, nearest, ready
@@ -25,13 +27,13 @@ def check_name(unloaded: Unloaded, document: PromptDocument) -> Finding | None:
     if not found or not document.has_start_folder:
         return None
     reference, outcome = found
-    server, _, uri = reference.name.partition(":")
+    server, uri = document.project.servers.split(reference.name)
+    like = None
     if outcome.reason is Reason.NO_RESOURCE:
-        listing = document.listing(server)
-        like = nearest(uri, listing.resources if listing else ())
+        like = _listed_like(document, server, uri)
         uri = like or uri
-    else:
-        like = nearest(server, document.project.servers.enabled)
+    elif outcome.reason is Reason.NO_SERVER and not outcome.detail:
+        like = _named_like(document.project.servers, server)
         server = like or server
     fix = like and named.renaming(
         document, reference, spell_resource(server, uri), f"{server}:{uri}"
@@ -39,3 +41,16 @@ def check_name(unloaded: Unloaded, document: PromptDocument) -> Finding | None:
     reason = explain(outcome, document.project) + did_you_mean(like)
     span = reference.start, reference.end
     return Finding(RULE, *span, reason, ready(fix or None), effect=Effect.NOT_LOADED)
+
+
+def _listed_like(document: PromptDocument, server: str, uri: str) -> str | None:
+    listing = document.listing(server)
+    # A filled-in template means another thing than any listed URI, however alike they look.
+    if listing is None or template_for(listing, uri):
+        return None
+    like = nearest(uri, listing.resources)
+    return like if like and can_mention(server, like) else None
+
+
+def _named_like(servers: Servers, name: str) -> str | None:
+    return servers.long_name(name) or nearest(name, servers.enabled)

@@ -1,0 +1,32 @@
+"""The one MCP server that `login` and `logout` are about."""
+
+from argparse import ArgumentParser
+
+from atref.claude.project import Project
+from atref.claude.server_entry import ServerEntry
+from atref.cli.surroundings import add_start_flag
+from atref.cli.terminal import CannotRun
+from atref.model.resources import why_no_server
+from atref.syntax.quoting import code
+
+
+def add_server_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("server", metavar="SERVER", help="its name, as `atref trust` shows it")
+    add_project_flags(parser)
+
+
+def add_project_flags(parser: ArgumentParser) -> None:
+    add_start_flag(parser)
+    parser.add_argument(
+        "--plugin-dir", action="append", default=[], metavar="DIR", help="as for Claude Code"
+    )
+
+
+def entry_named(project: Project, name: str) -> ServerEntry:
+    servers = project.servers
+    if entry := servers.enabled.get(name) or servers.enabled.get(servers.long_name(name) or ""):
+        return entry
+    if why := why_no_server(project, name):
+        raise CannotRun(why[0].upper() + why[1:])
+    known = ", ".join(map(code, servers.enabled)) or "none"
+    raise CannotRun(f"No MCP server is named {code(name)}. This project has {known}.")

@@ -1,0 +1,106 @@
+"""What becomes of a mention of an MCP resource."""
+
+from collections.abc import Callable, Iterator
+
+from atref.claude.project import Project
+from atref.claude.server_policy import fits
+from atref.claude.servers import Off
+from atref.model.outcome import LoadedResource, Outcome, Reason, Skipped, Unlisted
+from atref.model.parsed import estimate_tokens
+from atref.model.server_access import ServerAccess
+from atref.resources.types import Content, Listing
+from atref.syntax import json_tree
+from atref.syntax.lines import LineIndex
+from atref.syntax.mentions import mentions_in, spell_resource
+from atref.syntax.quoting import code
+from atref.syntax.reference import Form
+from atref.syntax.regex import lazy
+
+URL_START = lazy(r"[\w+.-]*://")
+# Servers that Claude Code gets from places that atref does not read.
+_UNSEEN_SERVER = lazy(r"plugin(:.*)?|ide|claude[._]ai.*")
+# `{id}` or `{+path}` in a template
+_BLANK = lazy(r"\{[^{}]*\}")
+_LEFT_OUT = {
+    Off.DISABLED: "the MCP server {name} is disabled.",
+    Off.BLOCKED: "the lists of allowed and denied servers in {file} keep {name} out.",
+    Off.SHUT_OUT: "{file} shuts out every MCP server but its own, also {name}.",
+    Off.RESERVED: "Claude Code keeps the name {name} for a server of its own. Rename yours.",
+    Off.DUPLICATE: "Claude Code drops {name}, as {other} is the same server. Use that name.",
+}
+
+
+def resource_outcomes(
+    project: Project, name: str, listing_of: Callable[[str], Listing | None]
+) -> Iterator[Outcome]:
+    """Nothing for a word with a colon that is plainly no resource."""
+    server, uri = project.servers.split(name)
+    if listing := listing_of(server):
+        entry = project.servers.enabled[server]
+        if uri in listing.resources:
+            yield LoadedResource(entry, listing.resources[uri])
+        elif listing.is_complete:
+            yield Skipped(Reason.NO_RESOURCE, uri, detail=_why_unlisted(listing, uri))
+        else:
+            yield Unlisted(entry, listing)
+    elif server in project.servers.disabled:
+        yield Skipped(Reason.DISABLED_SERVER, server, detail=why_no_server(project, server))
+    elif URL_START.match(uri) and not _UNSEEN_SERVER.fullmatch(server):
+        yield Skipped(Reason.NO_SERVER, server, detail=why_no_server(project, server))
+
+
+def why_no_server(project: Project, name: str) -> str:
+    """A sentence that follows "Not loaded: ". Empty if nothing declares the name."""
+    if left_out := project.servers.disabled.get(name):
+        file = left_out.cause and code(project.shorten(left_out.cause))
+        other = code(left_out.cause)
+        return _LEFT_OUT[left_out.reason].format(name=code(name), file=file, other=other)
+    for path in project.servers.void_files:
+        if f'"{name}"' in (project.disk.saved_text(path) or ""):
+            return why_void(project, path)
+    return ""
+
+
+def why_void(project: Project, path: str) -> str:
+    text, shown = project.disk.saved_text(path) or "", project.shorten(path)
+    fault = json_tree.fault(text)
+    line = f":{LineIndex(text).position(fault.start)[0] + 1}" if fault else ""
+    cause = fault.message if fault else "A missing `mcpServers` object"
+    return f"Claude Code takes no server from {code(shown + line)}. {cause} is the cause."
+
+
+def _why_unlisted(listing: Listing, uri: str) -> str:
+    if template := template_for(listing, uri):
+        return (
+            f"it fits the template {code(template)}, but templates do not attach: only listed"
+            " URIs do. Ask Claude to read it instead."
+        )
+    return listing.detail and f"{code(uri)} is not in the list. {listing.detail}"
+
+
+def template_for(listing: Listing, uri: str) -> str | None:
+    patterns = (template.uri for template in listing.templates)
+    return next((each for each in patterns if fits(uri, _BLANK.sub("*", each))), None)
+
+
+def can_mention(server: str, uri: str) -> bool:
+    """A mention is cut after its last ASCII letter or digit, so some URIs cannot be written."""
+    found = mentions_in(f"@{spell_resource(server, uri)}")
+    return any(each.form is Form.RESOURCE and each.name == f"{server}:{uri}" for each in found)
+
+
+def content_tokens(content: Content) -> int | None:
+    """Of the whole text, going by its start."""
+    if not content.text:
+        return None if content.text is None else 0
+    share = content.size / len(content.text.encode(errors="replace"))
+    return round(estimate_tokens(content.text) * share)
+
+
+def resource_tokens(servers: ServerAccess, project: Project, loaded: LoadedResource) -> int | None:
+    """None if it is not known."""
+    content = servers.content(project, loaded.server, loaded.resource.uri)
+    size = loaded.resource.size
+    if content and content.text is not None:
+        return content_tokens(content)
+    return None if size is None else -(-size // 4)
