@@ -151,21 +151,21 @@ def test_files_are_picked_from_an_added_folder_and_attach(claude, project):
     assert claude.run("atref", "setup", "--picker", "--yes").returncode == 0
     terminal = claude.open("--add-dir", "../lib")
     until_shown(terminal.screen, "1 import did not load")
-    picks = {
-        "invoi": "../lib/billing/invoice.md",
-        "設": "docs/設計",
-        "checko": "Design Docs/checkout.md",
-    }
-    for query, path in picks.items():
+    picks = [
+        ("invoi", "../lib/billing/invoice.md", "@../lib/billing/invoice.md"),
+        ("設", "docs/設計", '@"docs/設計"'),
+        ("checko", "Design Docs/checkout.md", '@"Design Docs/checkout.md"'),
+    ]
+    for query, line, mention in picks:
         terminal.type(f"@{query}")
-        until_shown(terminal.screen, f"+ {path}")
+        until_shown(terminal.screen, f"+ {line}")
         terminal.press("Down")
-        until_shown(terminal.screen, f"❯ + {path}")
+        until_shown(terminal.screen, f"❯ + {line}")
         terminal.press("Enter")
-        until_shown(terminal.input, f'@"{path}"' if path[0] != "." else f"@{path}")
+        until_shown(terminal.input, mention)
     terminal.send("Compare")
-    for path in picks.values():
-        assert f"The text of {path.removeprefix('../')}." in claude.api.sent(0)
+    for path in ("lib/billing/invoice.md", "docs/設計", "Design Docs/checkout.md"):
+        assert f"The text of {path}." in claude.api.sent(0)
     assert "atref checked" not in claude.api.sent(0)
 
 

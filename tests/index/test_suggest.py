@@ -84,7 +84,7 @@ def test_only_what_will_attach_is_offered(pick, project):
     touch(project, "x.md", "x.zip", "x-denied.md", "x#1.md", "x.png", "x y.md", "x設計", "x設計.md")
     write(project, {"x-huge.txt": "word " * 100_000})
     write(project, {".claude/settings.json": {"permissions": {"deny": ["Read(x-denied.md)"]}}})
-    assert set(pick("x")) == {"x.md", "x y.md", '"x設計"', "x設計.md"}
+    assert set(pick("x")) == {"x.md", "x y.md", "x設計", "x設計.md"}
 
 
 def test_many_matches_that_will_not_attach_hide_none_that_will(pick, project):
@@ -116,8 +116,8 @@ def test_git_may_track_what_it_ignores(pick, project):
 
 @linux_only
 def test_names_that_cannot_be_a_line_are_left_out(project):
-    write(project, ["a\nb.md", "\udcffb.md", "a\x1b[2Jb.md", "b.md"])
-    assert suggest(project, "b.md") == ["b.md"]
+    write(project, ["a\nb.md", "\udcffb.md", "a\x1b[2Jb.md", "b.md ", 'a "b.md', "b.md", " b.md"])
+    assert suggest(project, "b.md") == ["b.md", "./ b.md"]
 
 
 def test_changes_show_at_the_next_query(pick, project):

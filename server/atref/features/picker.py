@@ -69,11 +69,9 @@ def _line(project: Project, path: str, base: str, query: str) -> str | None:
         return None
     name = _name(path, base, project.user.home, query)
     name = name.removesuffix("/") + "/" if outcome.is_folder else name
-    # Claude Code adds quotes for a space, but not for the other names that need them.
-    spelt = f'"{name}"' if " " in name else spell_mention(name)
-    if not any(project.locate(each.name, base) == path for each in mentions_in(f"@{spelt} ")):
-        return None
-    return name if " " in name else spelt
+    # Claude Code trims the line, and adds quotes where the name needs them.
+    mentions = mentions_in(f"@{spell_mention(name.strip())} ")
+    return name if any(project.locate(each.name, base) == path for each in mentions) else None
 
 
 def _name(path: str, base: str, home: str, query: str) -> str:
@@ -84,4 +82,4 @@ def _name(path: str, base: str, home: str, query: str) -> str:
     if is_far:
         return f"~/{relative(path, home)}"
     # A line loses its outer spaces, and `~/` would be the home folder.
-    return f"./{way}" if way.startswith(("~", " ")) else way
+    return f"./{way}" if way[0] in '~"' or way[0].isspace() else way
