@@ -37,7 +37,7 @@ def test_a_folder_that_is_entered_in_another_case_is_the_same_project(check, pro
     assert rules(check()) == ["missing-target"]
 
 
-@pytest.mark.parametrize("name", ["docs/api.md.", "docs./api.md", "docs/nul", "docs/con.md"])
+@pytest.mark.parametrize("name", ["docs./api.md", "docs\\ /api.md", "docs/nul", "docs/con.md"])
 def test_a_name_is_taken_by_the_letter(atref, project, name):
     touch(project, "docs/api.md")
     write(project, {"CLAUDE.md": f"@{name}\n"})
