@@ -7,6 +7,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -57,7 +58,9 @@ def prepare(program: Program, case: scenario.Case, root: Path) -> list[str]:
     flags = given if {"--add-dir", "--plugin-dir"} & set(given) else []
     if not case.get("terminal"):
         return flags
-    program(["trust", "--yes"], scenario.start_folder(case, root), scenario.environment(case, root))
+    plugins = [f"{flag}={folder}" for flag, folder in pairwise(given) if flag == "--plugin-dir"]
+    cwd, env = scenario.start_folder(case, root), scenario.environment(case, root)
+    program(["trust", "--yes", *plugins], cwd, env)
     return [*flags, "--mcp"]
 
 

@@ -91,6 +91,10 @@ class Builder:
             count = weighted(self.random, {0: 5 + hops, 1: 4, 2: 2 if hops < 2 else 0})
             imports = "".join(f"- @{self._import(path, hops)}\n" for _ in range(count))
             self.files[path] = f"{head}Text of {path}\n{imports}"
+        if self.chance(0.05):
+            self.files[path] = self.files[path].replace("\n", "\r\n")
+        if self.chance(0.03):
+            self.files[path] = "\ufeff" + self.files[path]
         self.memory.append(path)
 
     def _import(self, importer: str, hops: int) -> str:
@@ -101,6 +105,9 @@ class Builder:
             homes = {folder: 5, f"{folder}/notes": 4, self.top: 2, self.start: 2, "lib": 1}
             target = posixpath.join(weighted(self.random, homes), f"n{len(self.files)}.md")
             self.write(target, self._scope() if self.chance(0.05) else "", hops + 1)
+        if importer.startswith("managed/") and not target.startswith("managed/"):
+            # The real program sees that folder in /etc.
+            return f"{{root}}/{target}".replace(" ", "\\ ")
         return "./" + posixpath.relpath(target, folder).replace(" ", "\\ ")
 
     def _scope(self) -> str:
@@ -149,8 +156,10 @@ class Builder:
             if self.chance(share):
                 self.write(path)
         owners = {self.top: 6, self.place("web"): 2, self.place("api"): 2, "home": 1, "lib": 0.5}
+        owners |= {self.place("web/src"): 1, "managed": 0.2}
         for number in range(self.random.randint(0, 7)):
-            path = f"{weighted(self.random, owners)}/.claude/rules/r{number}.md"
+            below = "team/" if self.chance(0.15) else ""
+            path = f"{weighted(self.random, owners)}/.claude/rules/{below}r{number}.md"
             self.write(path, self._scope() if self.chance(0.7) else "")
 
     def _point_at_agents_md(self, folder: str) -> None:
@@ -179,6 +188,7 @@ class Builder:
             "DISABLE_CLAUDE_MDS": 0.015,
             "DISABLE_ATTACHMENTS": 0.015,
             "DISABLE_AUTO_MEMORY": 0.03,
+            "SAFE_MODE": 0.01,
         }
         for name in (f"CLAUDE_CODE_{name}" for name, on in switches.items() if self.chance(on)):
             if self.chance(0.5):
@@ -194,26 +204,39 @@ class Builder:
 
     def add_plugin(self) -> None:
         shop, cache = "home/shop", "home/.claude/plugins/cache/shop/kit/1.0.0"
+        has_manifest = self.chance(0.8)
         for folder in (f"{shop}/kit", cache):
-            self.put(f"{folder}/.claude-plugin/plugin.json", ["name"], "kit")
+            if has_manifest:
+                self.put(f"{folder}/.claude-plugin/plugin.json", ["name"], "kit")
             self.files[f"{folder}/agents/rev.md"] = AGENT.format("rev")
-            self.files[f"{folder}/skills/go/SKILL.md"] = f"Follow {self._mention()}\n"
+            self.files[f"{folder}/notes.md"] = "Notes.\n"
+            template = self.random.choice(["skills/go/SKILL.md", "commands/go.md"])
+            text = f"Follow {self._mention()} and @${{CLAUDE_PLUGIN_ROOT}}/notes.md\n"
+            self.files[f"{folder}/{template}"] = text
         self.words.append("@agent-kit:rev")
         if self.chance(0.3):
             self.flag("--plugin-dir", f"{shop}/kit")
-            return
+        else:
+            self._install(shop, cache)
+
+    def _install(self, shop: str, cache: str) -> None:
         self.json[f"{shop}/.claude-plugin/marketplace.json"] = {
             "name": "shop",
             "owner": {"name": "team"},
             "plugins": [{"name": "kit", "source": "./kit"}],
         }
+        folder = {"source": "directory", "path": f"{{root}}/{shop}"}
         known = {
-            "source": {"source": "directory", "path": f"{{root}}/{shop}"},
+            "source": folder if self.chance(0.4) else {"source": "github", "repo": "team/shop"},
             "installLocation": f"{{root}}/{shop}",
             "lastUpdated": "2026-01-01T00:00:00.000Z",
         }
         self.put("home/.claude/plugins/known_marketplaces.json", ["shop"], known)
-        install = {"scope": "user", "installPath": f"{{root}}/{cache}", "version": "1.0.0"}
+        scope = weighted(self.random, {"user": 2, "project": 1, "local": 1})
+        install = {"scope": scope, "installPath": f"{{root}}/{cache}", "version": "1.0.0"}
+        if scope != "user":
+            where = self.random.choice([self.start, self.top, "project", "lib"])
+            install["projectPath"] = f"{{root}}/{where}"
         installed = {"version": 2, "plugins": {"kit@shop": [install]}}
         self.json["home/.claude/plugins/installed_plugins.json"] = installed
         for _ in range(self.random.randint(1, 2)):
@@ -233,6 +256,8 @@ class Builder:
 
     def _mention(self) -> str:
         way = self._file_in_play()
+        if self.chance(0.05):
+            way = posixpath.dirname(way) or way
         return f'@"{way}"' if " " in way else f"@{way}"
 
     def add_request(self, has_plugin: bool) -> None:
@@ -242,7 +267,8 @@ class Builder:
             self.case["prompt"] = "/kit:go"
         elif self.chance(0.1):
             owner = self.random.choice(["project", self.top, "home"])
-            self.files[f"{owner}/.claude/commands/go.md"] = f"Follow {self._mention()}\n"
+            template = self.random.choice(["skills/go/SKILL.md", "commands/go.md"])
+            self.files[f"{owner}/.claude/{template}"] = f"Follow {self._mention()}\n"
             self.case["prompt"] = "/go"
         elif has_plugin or self.chance(0.5):
             mentions = [self._mention() for _ in range(self.random.randint(1, 2))]

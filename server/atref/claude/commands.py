@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from atref.claude.file_kinds import SKILL_FILE, FileKind, Role
 from atref.claude.memory_files import markdown_files
@@ -13,6 +13,11 @@ from atref.files.paths import relative, slashed
 from atref.syntax import front_matter
 from atref.syntax.regex import lazy
 
+if TYPE_CHECKING:
+    from atref.claude.project import Project
+
+_LEADING_WORD = lazy(r"\s*/(\S*)")
+_COMMAND_NAME = lazy(r"[A-Za-z0-9:_-]+")
 # `/name arguments`
 INVOCATION = lazy(r"/([^\s/]+)(?:\s+(.*))?", re.DOTALL)
 # `$ARGUMENTS[1]`, `$ARGUMENTS`, `$1` or `$name`
@@ -45,6 +50,15 @@ def commands_of(disk: Disk, sources: Iterable[Source]) -> dict[str, Command]:
             for name, command in named(disk, source):
                 found.setdefault(name, command)
     return found
+
+
+def starts_with_path(project: "Project", prompt: str) -> bool:
+    """Whether a prompt's leading `/word` is taken for a path, and not for a command."""
+    first = _LEADING_WORD.match(prompt)
+    if not first or (name := first[1]) in BUILT_IN_COMMANDS or name.startswith("mcp__"):
+        return False
+    is_path = not _COMMAND_NAME.fullmatch(name) or project.disk.exists(os.path.abspath(f"/{name}"))
+    return is_path and name not in commands_of(project.disk, project.sources)
 
 
 def _skills(disk: Disk, source: Source) -> Iterator[tuple[str, Command]]:

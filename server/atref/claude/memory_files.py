@@ -87,6 +87,23 @@ def markdown_files(disk: Disk, folder: str) -> Iterator[str]:
                 yield path
 
 
+def as_listed(disk: Disk, rules: list[Candidate]) -> list[Candidate]:
+    """The rules of one folder in the file system's order, each subfolder's in its place."""
+    top = os.path.commonpath([os.path.dirname(rule.path) for rule in rules])
+    places: dict[str, dict[str, int]] = {}
+
+    def place(rule: Candidate) -> list[int]:
+        found, folder = [], top
+        for name in relative(rule.path, top).split("/"):
+            if folder not in places:
+                places[folder] = {each: at for at, each in enumerate(disk.names(folder))}
+            found.append(places[folder][name])
+            folder = os.path.join(folder, name)
+        return found
+
+    return sorted(rules, key=place)
+
+
 def path_patterns(text: str) -> tuple[str, ...]:
     """The `paths` of a rule's front matter. None at all means that the rule always loads."""
     value = front_matter.fields(text, "paths").get("paths")

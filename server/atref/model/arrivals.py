@@ -11,7 +11,7 @@ from atref.files.paths import extension, is_within
 from atref.model import agents_md
 from atref.model.attachments import attach, forbidden
 from atref.model.memory import Memory, MemoryFile, Pass
-from atref.model.memory_folders import down_to, without_worktrees
+from atref.model.memory_folders import down_to, outside_worktree, without_worktrees
 from atref.model.outcome import Loaded, Reason
 
 
@@ -36,19 +36,22 @@ def arrivals(
     project = launch.project
     if project.attachments_switch:
         return []
-    plays = [_mentioned(project, path) for path in mentioned]
-    plays += [_read(project, path) for path in read]
-    present = {file.real for file in launch.unconditional()}
-    present |= {project.disk.real(play.path) for play in plays if play.is_sent}
-    found: dict[str, Arrival] = {}
-    for path, brings_claude_md, brings_agents_md, _ in plays:
-        files = [*_claude_md(launch, path)] if brings_claude_md else []
-        files += agents_md.on_the_way(launch, os.path.dirname(path)) if brings_agents_md else []
-        for file in files:
-            if file.real not in present:
-                pattern = matching_pattern(file.patterns, file.root.owner, path)
-                found.setdefault(file.real, Arrival(file, path, pattern))
-    return list(found.values())
+    # Claude Code goes by path here, so a file comes again under a link's name.
+    present = {file.path for file in launch.unconditional()}
+    found = []
+    for plays in (
+        [_mentioned(project, path) for path in mentioned],
+        [_read(project, path) for path in read],
+    ):
+        present |= {play.path for play in plays if play.is_sent}
+        for path, brings_claude_md, brings_agents_md, _ in plays:
+            files = [*_claude_md(launch, path)] if brings_claude_md else []
+            files += agents_md.on_the_way(launch, os.path.dirname(path)) if brings_agents_md else []
+            for file in files:
+                if file.path not in present:
+                    present.add(file.path)
+                    found.append(Arrival(file, path, _matching_pattern(project, file, path)))
+    return found
 
 
 def nested_memory(launch: Memory, root: Candidate) -> Memory:
@@ -109,6 +112,15 @@ def _claude_md(launch: Memory, path: str) -> Iterator[MemoryFile]:
         project, (each for each in waiting if is_within(project.start, each.owner)), launch
     )
     for file in (*rules.files.values(), *nested.files.values()):
-        if file.patterns and matching_pattern(file.patterns, file.root.owner, path):
+        if _matching_pattern(project, file, path):
             yield file
     yield from nested.unconditional()
+
+
+def _matching_pattern(project: Project, file: MemoryFile, path: str) -> str | None:
+    if not file.patterns:
+        return None
+    owner = file.root.owner
+    if is_within(twin := outside_worktree(project.start, path), owner):
+        path = twin
+    return matching_pattern(file.patterns, owner, path)

@@ -19,8 +19,7 @@ from atref.model.parsed import AutoMemory
 
 def launch_memory(project: Project) -> Memory:
     memory = Memory(project)
-    for candidate in _candidates(project):
-        memory.add(candidate)
+    memory.add_all(_candidates(project))
     mode, setting = instruction_mode(project.settings)
     if mode is Mode.MANAGED_ONLY:
         _keep_managed(memory, setting)

@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 
 from atref.claude import facts
-from atref.claude.memory_files import Candidate
+from atref.claude.memory_files import Candidate, as_listed
 from atref.claude.project import Project
 from atref.files.paths import relative
 from atref.model.admission import import_refusal, root_refusal
@@ -63,6 +64,29 @@ class Memory:
     def unconditional(self) -> list[MemoryFile]:
         return [file for file in self.files.values() if not (file.patterns or file.same_as)]
 
+    def add_all(self, candidates: Iterable[Candidate]) -> None:
+        for (*_, is_rule), group in groupby(candidates, lambda each: each[1:]):
+            if is_rule:
+                self._add_rules(list(group))
+            else:
+                for candidate in group:
+                    self.add(candidate)
+
+    def _add_rules(self, rules: list[Candidate]) -> None:
+        """Claude Code takes them as the file system lists them, which can decide which import
+        is one hop too many. Where it does not, they stay in the order that all machines share.
+        """
+        before = dict(self.files)
+        for rule in rules:
+            self.add(rule)
+        if not any(file.links for real, file in self.files.items() if real not in before):
+            return
+        by_name, self.files = self.files, before
+        for rule in as_listed(self.project.disk, rules):
+            self.add(rule)
+        if self.files.keys() == by_name.keys():
+            self.files = by_name
+
     def add(self, candidate: Candidate) -> None:
         """Read a memory file, if it is there and may load, and follow its imports."""
         disk, path = self.project.disk, candidate.path
@@ -118,8 +142,7 @@ class Pass(Memory):
         self, project: Project, candidates: Iterable[Candidate], launch: Memory | None = None
     ) -> None:
         super().__init__(project, launch)
-        for candidate in candidates:
-            self.add(candidate)
+        self.add_all(candidates)
 
     def find(self, real: str) -> MemoryFile | None:
         return self.files.get(real)

@@ -35,7 +35,20 @@ def without_worktrees(folders: list[str]) -> list[str]:
     """On the way into `.claude/worktrees/NAME`, those three folders are passed over."""
     passed_over = set()
     for folder in folders:
-        worktrees = os.path.dirname(folder)
-        if worktrees.endswith(os.path.join(os.sep, CLAUDE_FOLDER, "worktrees")):
+        if _is_worktree(folder):
+            worktrees = os.path.dirname(folder)
             passed_over |= {folder, worktrees, os.path.dirname(worktrees)}
     return [folder for folder in folders if folder not in passed_over]
+
+
+def outside_worktree(start: str, path: str) -> str:
+    """A rule's `paths` take `.claude/worktrees/NAME/src/a.ts` for `src/a.ts`."""
+    worktree = next(filter(_is_worktree, down_to(start, os.path.dirname(path))), None)
+    if not worktree:
+        return path
+    checkout = os.path.dirname(os.path.dirname(os.path.dirname(worktree)))
+    return os.path.join(checkout, path[len(worktree) + 1 :])
+
+
+def _is_worktree(folder: str) -> bool:
+    return os.path.dirname(folder).endswith(os.path.join(os.sep, CLAUDE_FOLDER, "worktrees"))

@@ -13,6 +13,8 @@ from atref.syntax.regex import lazy
 _OPENING = lazy(rf"---[{SPACE}]*\n")
 _BLANK = lazy(rf"[{SPACE}]*")
 _RISKY_VALUE = lazy(r"^([\w-]+):[ \t]+(?![\"'])(?=.*(?:[{}\[\]*&#!|>%@`]|: ))(.*\S)", re.M)
+# `!a`, `a #b` or `[a]b`: on a line that ends in CRLF, these are not forgiven.
+_UNFORGIVEN_IN_CRLF = lazy(r"^[!&|>]| #|^\[(?!.*\]$)")
 _LEADING_TABS = lazy(r"^\t+", re.M)
 # Claude Code reads YAML 1.2, in which `yes`, `on` and dates are text. PyYAML reads 1.1.
 _SCALARS = {
@@ -63,7 +65,24 @@ def _loader() -> Any:
         (f"tag:yaml.org,2002:{kind}", re.compile(rf"(?:{pattern})\Z"))
         for kind, pattern in _SCALARS.items()
     ]
-    return type("Loader", (yaml.SafeLoader,), {"yaml_implicit_resolvers": {None: resolvers}})
+    members = {
+        "yaml_implicit_resolvers": {None: resolvers},
+        "yaml_multi_constructors": {"!": _without_tag},
+    }
+    return type("Loader", (yaml.SafeLoader,), members)
+
+
+def _without_tag(loader: Any, tag: str, node: Any) -> Any:
+    """An unquoted `!web/**` is a tag, which is dropped. `!**/a` is a mistake."""
+    if not tag[:1].isalnum():
+        raise ValueError(tag)
+    return loader.construct_scalar(node)
+
+
+def _quoted(field: re.Match[str]) -> str:
+    if field.string.startswith("\r", field.end()) and _UNFORGIVEN_IN_CRLF.search(field[2]):
+        return field[0]
+    return f"{field[1]}: {json.dumps(field[2], ensure_ascii=False)}"
 
 
 @lru_cache(maxsize=4096)
@@ -73,7 +92,7 @@ def _parse(source: str) -> Mapping[str, Any]:
     import yaml
 
     # Claude Code forgives `key: *.ts` and `key: a: b` by quoting such values and trying again.
-    quoted = _RISKY_VALUE.sub(lambda m: f"{m[1]}: {json.dumps(m[2], ensure_ascii=False)}", source)
+    quoted = _RISKY_VALUE.sub(_quoted, source)
     quoted = _LEADING_TABS.sub(lambda tabs: "  " * len(tabs[0]), quoted)
     for attempt in (source, quoted):
         try:
