@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from lsp_client import RequestError
+from lsp_client import CAPABILITIES, RequestError
 from workspaces import touch, write
 
 
@@ -36,6 +36,21 @@ def test_ranks_fuzzily_and_keeps_editors_from_ranking_again(project, start_edito
         ("CLAUDE.md", "See @pack‸, then", "package.json", "See @package.json , then"),
         ("CLAUDE.md", "See @api‸, then", "api.md", "See @api.md, then"),
         ("CLAUDE.md", "@docs/ap‸x.md now", "docs/api.md", "@docs/api.md now"),
+        ("CLAUDE.md", "@docs/仕様‸メモ.md", "docs/仕様メモ.md", "@docs/仕様メモ.md"),
+        ("CLAUDE.md", "@docs/仕様‸覚書.md now", "docs/仕様メモ.md", "@docs/仕様メモ.md now"),
+        (
+            "CLAUDE.md",
+            "@docs/仕‸様のメモ.mdを参照",
+            "docs/仕様のメモ.md",
+            "@docs/仕様のメモ.md を参照",
+        ),
+        ("CLAUDE.md", "@api‸とREADME.mdを参照", "api.md", "@api.md とREADME.mdを参照"),
+        ("CLAUDE.md", "@api‸又はメモ.md", "api.md", "@api.md 又はメモ.md"),
+        ("CLAUDE.md", "@Design\\‸", "Design Docs.md", "@Design\\ Docs.md"),
+        ("CLAUDE.md", "@Design\\ ‸", "Design Docs.md", "@Design\\ Docs.md"),
+        ("a.prompt.md", "@Design\\ D‸", "Design Docs.md", '@"Design Docs.md"'),
+        ("a.prompt.md", '@"Design Docs/"a‸', "Design Docs/a.md", '@"Design Docs/a.md"'),
+        ("a.prompt.md", '@"a b‸ says "hi"', "a b.md", '@"a b.md" says "hi"'),
         ("CLAUDE.md", "@./api‸", "docs/api.md", "@./docs/api.md"),
         ("CLAUDE.md", "- @init‸", "pkg/__init__.py", "- @pkg/__init__.py"),
         (".claude/CLAUDE.md", "@api‸", "docs/api.md", "@../docs/api.md"),
@@ -212,3 +227,21 @@ def test_secrets_come_last_and_are_marked(project, start_editor, buffer, typed):
     assert {label.removeprefix("./") for label in labels(marked)} == {".env", "env.md"}
     assert items[-2:] == marked != items
     assert not any(each.get("preselect") for each in items)
+
+
+@pytest.mark.parametrize(
+    ("typed", "folder", "snippet"),
+    [
+        ("@Des‸", "Design Docs", '"Design Docs/$0"'),
+        ("@co‸", "co$t {s}", '"co\\$t {s\\}/$0"'),
+        ("@doc‸を参照", "docs", "docs/$0 "),
+    ],
+)
+def test_the_cursor_stays_behind_a_folders_slash(project, start_editor, typed, folder, snippet):
+    touch(project, f"{folder}/a.md")
+    completion = {"completion": {"completionItem": {"snippetSupport": True}}}
+    editor = start_editor(project, capabilities=CAPABILITIES | {"textDocument": completion})
+    first, file, *_ = editor.complete(project / "a.prompt", typed)
+    assert (first["textEdit"]["newText"], first["insertTextFormat"]) == (snippet, 2)
+    assert "insertTextFormat" not in file
+    assert {"\\", " "} < set(editor.capabilities["completionProvider"]["triggerCharacters"])

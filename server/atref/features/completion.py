@@ -9,13 +9,7 @@ from atref.features.name_suggestions import server_named, suggest_names, suggest
 from atref.features.path_suggestions import suggest_paths
 from atref.features.suggestion import Suggestion, SuggestionKind
 from atref.features.workspace import Workspace
-from atref.model.documents import (
-    ConfigDocument,
-    Document,
-    MemoryDocument,
-    PromptDocument,
-    TextDocument,
-)
+from atref.model.documents import ConfigDocument, Document, PromptDocument, TextDocument
 from atref.model.explain import explain
 from atref.model.outcome import Skipped
 from atref.model.snapshot import Snapshot
@@ -55,7 +49,7 @@ def _marked(typed: CompletionContext, suggestions: Iterable[Suggestion]) -> Iter
     document = typed.document
     if isinstance(document, PromptDocument) and (reason := document.why_passed_over(typed.at)):
         problem = explain(Skipped(reason, typed.query), document.project)
-    elif isinstance(document, MemoryDocument) and typed.context:
+    elif document.dialect.obeys_markdown and typed.context:
         problem = f"Claude Code skips what is inside {typed.context.value}."
     else:
         return suggestions

@@ -3,21 +3,21 @@
 import re
 from functools import cached_property
 
-from atref.claude.file_kinds import Role
-from atref.model.documents import MemoryDocument, TextDocument
+from atref.features.old_text import end_of_bare, end_of_quoted
+from atref.model.documents import PromptDocument, TextDocument
 from atref.rules import prose
 from atref.syntax.edits import Edit
 from atref.syntax.lines import line_around
 from atref.syntax.reference import MarkdownContext
+from atref.syntax.regex import lazy
 from atref.syntax.rewrite import write_reference
 
 # An `@` after these is part of an address, a path or code.
-_AT_SIGN = re.compile(r"(?<![A-Za-z0-9/\\`@])[@＠]")
-_PARTIAL_IMPORT = re.compile(r"(?:\\ |[^\s#])*")
-_PARTIAL_MENTION = re.compile(r'"[^"#]*|(?!")[^\s#]*')
-_REST_OF_PATH = re.compile(r"(?:[A-Za-z0-9_./-]|\\ )*[A-Za-z0-9/]")
-_REST_OF_QUOTE = re.compile(r'[^"@#\r\n]{0,300}"')
-_PLAIN = re.compile(r"(?:[A-Za-z0-9./-]|(?<=[A-Za-z0-9])_(?=[A-Za-z0-9]))*[A-Za-z0-9]")
+_AT_SIGN = lazy(r"(?<![A-Za-z0-9/\\`@])[@＠]")
+# Neither `Design\ D` nor `"Design Docs/"a` is a mention, but accepting an item makes it one.
+_MENDED_MENTION = r'(?:\\ |[^\s#"])*|"[^"#]*/"[A-Za-z0-9][^\s#"]*'
+# `docs/api_v2.md`, but not `__init__.py`, in which Markdown sees emphasis.
+_PLAIN = lazy(r"(?:[A-Za-z0-9./-]|(?<=[A-Za-z0-9])_(?=[A-Za-z0-9]))*[A-Za-z0-9]")
 _MAX_SIGNS_BACK = 4
 
 
@@ -27,19 +27,33 @@ class CompletionContext:
         self.at = at
         self.cursor = cursor
         self.text = document.text[at + 1 : cursor]
-        self.query = self.text.removeprefix('"').replace("\\ ", " ").replace("\\", "/")
+        unquoted = self.text[1:].replace('"', "") if self.text.startswith('"') else self.text
+        # A final backslash may be about to escape a space. Any other is Windows's separator.
+        self.query = unquoted.removesuffix("\\").replace("\\ ", " ").replace("\\", "/")
         self._by_ending: dict[str, Edit | None] = {}
 
     @cached_property
     def end(self) -> int:
-        """Where the old text ends, which is past the cursor when a path is edited midway."""
-        text = self.document.text
-        if self.text.startswith('"'):
-            rest = _REST_OF_QUOTE.match(text, self.cursor)
-            return rest.end() if rest else self.cursor
-        rest = _REST_OF_PATH.match(text, self.cursor)
-        is_path = rest and (self.text or "/" in rest[0] or "." in rest[0])
-        return rest.end() if rest and is_path else self.cursor
+        """Where the old text ends, which is past the cursor when a name is edited midway."""
+        document, text, start = self.document, self.document.text, self.at + 1
+        if self.text.startswith('"') and self.text.count('"') == 1:
+            return end_of_quoted(text, self.cursor)
+        if isinstance(document, PromptDocument):
+            for server in document.project.servers.enabled:
+                if text.startswith(f"{server}:", start):
+                    return self._end_of_resource(document, server)
+        disk = document.project.disk
+        return end_of_bare(
+            text, start, self.cursor, False, lambda name: disk.exists(document.locate(name))
+        )
+
+    def _end_of_resource(self, document: PromptDocument, server: str) -> int:
+        listing = document.listing(server)
+
+        def is_listed(name: str) -> bool:
+            return bool(listing and name[len(server) + 1 :] in listing.resources)
+
+        return end_of_bare(document.text, self.at + 1, self.cursor, True, is_listed)
 
     @cached_property
     def context(self) -> MarkdownContext | None:
@@ -70,10 +84,11 @@ class CompletionContext:
 
 def completion_context_at(document: TextDocument, cursor: int) -> CompletionContext | None:
     """None where no reference is being typed, or where one would only be an example."""
-    if document.kind.role is Role.SUBAGENT:
+    if not document.kind.expands:
         return None
-    text, is_import = document.text, isinstance(document, MemoryDocument)
-    partial = _PARTIAL_IMPORT if is_import else _PARTIAL_MENTION
+    text, dialect = document.text, document.dialect
+    mended = f"|{_MENDED_MENTION}" if dialect.takes_quotes else ""
+    partial = re.compile(dialect.partial + mended)
     start = max(line_around(text, cursor)[0], document.body)
     at_signs = [at.start() for at in _AT_SIGN.finditer(text, start, cursor)][-_MAX_SIGNS_BACK:]
     at = next((at for at in reversed(at_signs) if partial.fullmatch(text, at + 1, cursor)), None)

@@ -1,5 +1,7 @@
 """Files and folders for a reference, each with what would come of accepting it."""
 
+from collections.abc import Iterator
+
 from atref.claude.sensitive import is_sensitive
 from atref.features.completion_context import CompletionContext
 from atref.features.path_search import LIMIT as LIMIT
@@ -51,7 +53,7 @@ def suggest_paths(
     roots = prepare_search(workspace, snapshot, document)
     head, slash, _ = query.rpartition("/")
     folder = document.locate(head + slash)
-    found = _variables(typed)
+    found = list(_variables(typed))
     for search, mark in ((workspace.search, ""), (workspace.index.search_ignored, ", ignored")):
         if not found:
             scores = find_paths(snapshot.disk, query, folder, list(roots), search)
@@ -64,22 +66,24 @@ def suggest_paths(
     return found
 
 
-def _variables(typed: CompletionContext) -> list[Suggestion]:
+def _variables(typed: CompletionContext) -> Iterator[Suggestion]:
     """For `$`, the folders that Claude Code fills in here."""
     document, query = typed.document, typed.query
-    names = [f"{name}/" for name in document.variables]
-    return [
-        Suggestion(
-            names[index],
+    names = [f"{name}/" for name in document.variables if query[:1] == "$" and "/" not in query]
+    for index, score in rank_texts(query, names, LIMIT) if names else ():
+        name = names[index]
+        edit = typed.begun(document.spell(name))
+        source = document.project.in_full(document.locate(name))
+        behind = len(edit.text.rpartition("/")[2])
+        yield Suggestion(
+            name,
             SuggestionKind.FOLDER,
-            typed.begun(document.spell(names[index])),
+            edit,
             score,
-            source=document.project.in_full(document.locate(names[index])),
+            source,
             is_unfinished=True,
+            behind_cursor=behind,
         )
-        for index, score in (rank_texts(query, names, LIMIT) if query.startswith("$") else ())
-        if "/" not in query
-    ]
 
 
 def _source(path: str, roots: dict[str, str]) -> str:
@@ -94,17 +98,19 @@ def _suggestion(typed: CompletionContext, path: str, score: float, source: str) 
     name = _name(typed, path) + ("/" if is_folder else "")
     spelt = document.spell(name)
     is_unfinished = is_folder and not document.dialect.takes_folders
-    edit = typed.begun(spelt) if is_unfinished else typed.finished(spelt, name)
+    placed = typed.begun(spelt) if is_unfinished else typed.finished(spelt, name)
+    edit = placed or Edit(typed.at, typed.end, f"@{spelt}")
     return Suggestion(
         name,
         SuggestionKind.FOLDER if is_folder else SuggestionKind.FILE,
-        edit or Edit(typed.at, typed.end, f"@{spelt}"),
+        edit,
         score,
         source,
         about="A folder does not load. Go on to a file in it." if is_unfinished else "",
-        problem="" if is_unfinished else _problem(typed, path, is_spelt=edit is not None),
+        problem="" if is_unfinished else _problem(typed, path, is_spelt=placed is not None),
         is_unfinished=is_unfinished,
         is_sensitive=not is_folder and is_sensitive(*{path, entry.real}),
+        behind_cursor=len(edit.text.rpartition("/")[2]) if is_folder else 0,
     )
 
 

@@ -35,3 +35,5 @@ class Suggestion(NamedTuple):
     command: tuple[str, ...] = ()
     """An LSP command and its arguments, run once the item is accepted."""
     is_sensitive: bool = False
+    behind_cursor: int = 0
+    """How much of the edit's end is to follow the cursor, so that the user can type on."""

@@ -5,7 +5,6 @@ import time
 from collections.abc import Iterable, Iterator
 
 from atref.claude.project import Project
-from atref.features.buffers import Buffer as Buffer
 from atref.features.buffers import Buffers
 from atref.files.disk import Disk
 from atref.files.paths import is_within
@@ -29,9 +28,6 @@ class Workspace:
         self._indexing_since: dict[str, float] = {}
         self._searched: list[frozenset[str]] = []
         """The roots outside the workspace that each recent document needed, the latest first."""
-
-    def overlay(self) -> dict[str, str]:
-        return self.buffers.overlay()
 
     def snapshot(self, seen_from: str | None = None) -> Snapshot:
         return Snapshot(self.setup, Disk(self.buffers.overlay(seen_from)))

@@ -12,9 +12,10 @@ from atref.model.documents import PromptDocument
 from atref.syntax.edits import Edit
 from atref.syntax.quoting import visible
 
-_TRIGGERS = [*'@＠/.-_:"']
+_TRIGGERS = [*'@＠/.-_:"$\\ ']
 _SERVER_WAIT_SECONDS = 5
 _MAX_SOURCE = 60
+_ESCAPES = str.maketrans({each: f"\\{each}" for each in "\\$}"})
 _KINDS = {
     SuggestionKind.FILE: types.CompletionItemKind.File,
     SuggestionKind.FOLDER: types.CompletionItemKind.Folder,
@@ -42,17 +43,30 @@ def register(server: Server, mcp: McpServers) -> None:
         if found is None:
             return None
         query = document.text[found.start : cursor]
+        has_snippets = server.supports("text_document.completion.completion_item.snippet_support")
         items = [
-            _item(found, suggestion, rank, query, positions)
+            _item(found, suggestion, rank, query, positions, has_snippets)
             for rank, suggestion in enumerate(found.suggestions)
         ]
         return types.CompletionList(is_incomplete=True, items=items)
 
 
 def _item(
-    found: Completions, suggestion: Suggestion, rank: int, query: str, positions: Positions
+    found: Completions,
+    suggestion: Suggestion,
+    rank: int,
+    query: str,
+    positions: Positions,
+    has_snippets: bool,
 ) -> types.CompletionItem:
     main, lead = _split(suggestion.edit, found.start, positions.text)
+    is_snippet = has_snippets and suggestion.behind_cursor > 0
+    if is_snippet:
+        before, behind = (
+            main.text[: -suggestion.behind_cursor],
+            main.text[-suggestion.behind_cursor :],
+        )
+        main = main._replace(text=f"{before.translate(_ESCAPES)}$0{behind.translate(_ESCAPES)}")
     problem = suggestion.problem and f"Will not load: {suggestion.problem}"
     label, source = visible(suggestion.label), visible(suggestion.source[:_MAX_SOURCE])
     if problem:
@@ -74,6 +88,7 @@ def _item(
         sort_text=f"{rank:04}",
         # Editors filter and rank by this, and would otherwise undo the fuzzy search.
         filter_text=f"{query} {suggestion.label}",
+        insert_text_format=types.InsertTextFormat.Snippet if is_snippet else None,
         text_edit=positions.edit(main),
         additional_text_edits=[positions.edit(lead)] if lead else None,
         command=types.Command(label, command, arguments=arguments) if command else None,
