@@ -1,14 +1,15 @@
-"""Drops a request that was cancelled while it waited its turn.
+"""Reads the editor's messages on a thread, ahead of their turn.
 
-pygls reads one message at a time, so by itself it would learn of that only after answering.
+pygls reads one message at a time, so by itself it would learn of a cancellation only after
+answering. It would also go to a thread and back for each line.
 """
 
+import asyncio
 import json
 import re
 import sys
 import threading
 from contextlib import suppress
-from queue import SimpleQueue
 
 from lsprotocol import types
 
@@ -21,18 +22,31 @@ class ReadAhead:
 
     def __init__(self, cancelled: set[int | str]) -> None:
         self._cancelled = cancelled
-        self._pieces: SimpleQueue[bytes] = SimpleQueue()
+        self._pieces: asyncio.Queue[bytes] = asyncio.Queue()
+
+    def start(self) -> None:
+        self._loop = asyncio.get_running_loop()
         threading.Thread(target=self._run, name="atref-input", daemon=True).start()
 
-    def readline(self) -> bytes:
-        return self._pieces.get()
+    async def readline(self) -> bytes:
+        # A request has to see its buffer before the next edit does.
+        await asyncio.sleep(0)
+        return await self._pieces.get()
 
-    def read(self, _size: int) -> bytes:
-        return self._pieces.get()
+    async def readexactly(self, n: int) -> bytes:
+        return await self.readline()
 
     def close(self) -> None:
         """Ends the input, and so the server."""
-        self._pieces.put(b"")
+        self._hand_over(b"")
+
+    def _hand_over(self, *pieces: bytes) -> None:
+        def put() -> None:
+            for piece in pieces:
+                self._pieces.put_nowait(piece)
+
+        with suppress(RuntimeError):  # The server has ended.
+            self._loop.call_soon_threadsafe(put)
 
     def _run(self) -> None:
         length = 0
@@ -44,8 +58,7 @@ class ReadAhead:
                 elif length and not line.strip():
                     body = stream.read(length)
                     self._note_cancellation(body)
-                    for piece in (b"Content-Length: %d\r\n" % length, b"\r\n", body):
-                        self._pieces.put(piece)
+                    self._hand_over(b"Content-Length: %d\r\n" % length, b"\r\n", body)
                     length = 0
         self.close()
 

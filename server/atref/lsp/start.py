@@ -1,8 +1,12 @@
 """Puts the language server together and runs it."""
 
-from typing import BinaryIO, cast
+import asyncio
+import sys
+import threading
+from contextlib import suppress
 
 from lsprotocol import types
+from pygls.io_ import StdoutWriter, run_async
 
 from atref.lsp import actions, completion, context, hover, navigation, rename, sync
 from atref.lsp.diagnostics import Diagnostics
@@ -47,9 +51,18 @@ def serve() -> int:
         server.spawn(settings.pull())
 
     try:
-        server.start_io(cast(BinaryIO, messages))
+        # pygls raises SystemExit at `exit`.
+        with suppress(BrokenPipeError, KeyboardInterrupt, SystemExit):
+            asyncio.run(_converse(server, messages))
     finally:
         diagnostics.close()
         server.files.index.close()
         server.setup.servers.close()
     return 0 if server.protocol.is_shut_down else 1
+
+
+async def _converse(server: Server, messages: ReadAhead) -> None:
+    server.protocol.set_writer(StdoutWriter(sys.stdout.buffer))
+    messages.start()
+    never = threading.Event()
+    await run_async(never, messages, server.protocol, error_handler=server.report_server_error)
