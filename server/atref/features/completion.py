@@ -3,10 +3,12 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from atref.claude.file_kinds import Role
 from atref.features.completion_context import CompletionContext, completion_context_at
 from atref.features.folder_suggestions import entry_start, suggest_folders
 from atref.features.name_suggestions import server_named, suggest_names, suggest_resources
 from atref.features.path_suggestions import suggest_paths
+from atref.features.pattern_suggestions import suggest_patterns
 from atref.features.suggestion import Suggestion, SuggestionKind
 from atref.features.workspace import Workspace
 from atref.model.documents import ConfigDocument, Document, PromptDocument, TextDocument
@@ -17,7 +19,7 @@ from atref.model.snapshot import Snapshot
 
 class Completions(NamedTuple):
     start: int
-    """Where the query starts: behind the `@`, or a JSON string's quote."""
+    """Where the query starts: behind the `@` or a JSON string's quote, or where a pattern does."""
     suggestions: list[Suggestion]
     server: str | None = None
     """The MCP server that the query names."""
@@ -31,6 +33,10 @@ def complete(
         if start is None:
             return None
         return Completions(start, _in_order(suggest_folders(document, start, cursor)))
+    if document.kind.role is Role.RULE and (
+        patterns := suggest_patterns(workspace, snapshot, document, cursor)
+    ):
+        return Completions(patterns[0], _in_order(patterns[1]))
     typed = completion_context_at(document, cursor) if isinstance(document, TextDocument) else None
     if typed is None:
         return None

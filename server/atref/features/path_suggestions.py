@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from atref.claude.sensitive import is_sensitive
 from atref.features.completion_context import CompletionContext
-from atref.features.path_search import LIMIT as LIMIT
-from atref.features.path_search import find_paths
+from atref.features.path_search import LIMIT, find_paths
 from atref.features.suggestion import Suggestion, SuggestionKind
 from atref.features.workspace import Workspace
 from atref.files.paths import is_within

@@ -5,8 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-from atref.features.path_search import browse
-from atref.features.path_suggestions import LIMIT
+from atref.features.path_search import LIMIT, browse
 from atref.features.suggestion import Suggestion, SuggestionKind
 from atref.features.workspace import Workspace
 from atref.files.paths import extension, relative

@@ -5,14 +5,14 @@ import asyncio
 from lsprotocol import types
 
 from atref.claude.state import as_object
-from atref.features.folder_hover import folder_hover
-from atref.features.hover import Hover, hover
+from atref.features.hover import hover
+from atref.features.hover_text import Hover
 from atref.features.navigation import link_at
 from atref.lsp.latest import latest_only
 from atref.lsp.mcp_servers import McpServers
 from atref.lsp.plain_text import as_plain_text
 from atref.lsp.server import Opened, Server
-from atref.model.documents import ConfigDocument, PromptDocument, TextDocument
+from atref.model.documents import PromptDocument
 from atref.model.outcome import LoadedResource, Unlisted
 
 _SERVER_WAIT_SECONDS = 10
@@ -49,11 +49,8 @@ def register(server: Server, mcp: McpServers) -> None:
 async def _describe(opened: Opened, position: types.Position, shows_findings: bool) -> Hover | None:
     snapshot, document, positions = opened
     offset = positions.offset_of(position)
-    if isinstance(document, ConfigDocument):
-        return folder_hover(document, offset)
-    if not isinstance(document, TextDocument):
-        return None
-    link, content = link_at(document, offset), None
+    link = link_at(document, offset) if isinstance(document, PromptDocument) else None
+    content = None
     if link and isinstance(link.outcome, LoadedResource):
         entry, resource = link.outcome
         reading = snapshot.setup.servers.read(document.project, entry, resource.uri)

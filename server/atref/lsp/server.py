@@ -18,7 +18,7 @@ from atref.features.workspace import Workspace
 from atref.files.disk import chosen
 from atref.index.index import Index
 from atref.lsp.addresses import Addresses, Positions
-from atref.lsp.log import log as log
+from atref.lsp.log import log
 from atref.lsp.protocol import Protocol
 from atref.model.documents import Document
 from atref.model.server_access import ServerAccess
