@@ -4,7 +4,6 @@ import os
 
 import pytest
 
-from editors.neovim import start as start
 from editors.support import (
     FUZZY_QUERY,
     RANKED,

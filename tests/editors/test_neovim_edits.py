@@ -4,7 +4,6 @@ from pathlib import Path
 
 import pytest
 
-from editors.neovim import start as start
 from editors.support import until, until_equal, until_shown
 from workspaces import write
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 
 from atref.claude.server_entry import ServerEntry
-from atref.resources.pool import Launch
+from atref.resources.launch import Launch
 
 SERVERS = Path(__file__).with_name("servers")
 MOCK_SERVER = str(SERVERS / "mock_server.py")

@@ -13,7 +13,8 @@ from waiting import PATIENCE, eventually
 HOST = """
 import json, os, sys
 from atref.claude.server_entry import ServerEntry
-from atref.resources.pool import Launch, Pool
+from atref.resources.launch import Launch
+from atref.resources.pool import Pool
 
 entry = ServerEntry("docs", "user", "config", json.loads(sys.argv[1]))
 print(Pool().listing(Launch(entry, os.getcwd(), os.environ), 60).status.name, flush=True)

@@ -4,8 +4,7 @@ import os
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
-from atref.claude.path_patterns import gitignore_patterns
-from atref.claude.path_patterns import without_final_stars as without_final_stars
+from atref.claude.path_patterns import gitignore_patterns, without_final_stars
 from atref.claude.settings import Level, Setting, Settings
 from atref.claude.user import User
 from atref.files.ignore import Patterns

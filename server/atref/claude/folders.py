@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from atref.claude.config_file import ConfigFile, read_json
 from atref.claude.facts import MAX_MULMOTERMINAL_FOLDERS
-from atref.claude.names import MULMOTERMINAL_KEYS as MULMOTERMINAL_KEYS
+from atref.claude.names import MULMOTERMINAL_KEYS
 from atref.files.disk import Disk
 from atref.files.paths import is_within, resolve
 from atref.syntax.json_tree import Node

@@ -21,7 +21,8 @@ from atref.claude.read_block import ReadBlock
 from atref.claude.servers import Servers, find_servers
 from atref.claude.sessions import RunningSession, running_sessions
 from atref.claude.settings import Level, Setting, Settings
-from atref.claude.sources import FINDERS, Source
+from atref.claude.source import Source
+from atref.claude.sources import FINDERS
 from atref.claude.state import State, read_state
 from atref.claude.user import User
 from atref.files.disk import Disk

@@ -7,10 +7,7 @@ from typing import NamedTuple
 
 from atref.claude import names
 from atref.claude.config_file import ConfigFile, managed_settings, read_settings
-from atref.claude.names import LOCAL_SETTINGS as LOCAL_SETTINGS
-from atref.claude.names import MANAGED_PARTS as MANAGED_PARTS
-from atref.claude.names import MANAGED_SETTINGS as MANAGED_SETTINGS
-from atref.claude.names import SHARED_SETTINGS as SHARED_SETTINGS
+from atref.claude.names import LOCAL_SETTINGS, SHARED_SETTINGS
 from atref.claude.user import User
 from atref.files.disk import Disk
 from atref.syntax.json_tree import Node

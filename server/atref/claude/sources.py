@@ -12,8 +12,6 @@ from atref.files.paths import ancestors
 if TYPE_CHECKING:
     from atref.claude.project import Project
 
-__all__ = ["FINDERS", "Source", "Trust"]
-
 
 def _claude_folder(kind: str, folder: str, trust: Trust = Trust.UNVOUCHED) -> Source:
     commands, skills, agents = ([os.path.join(folder, n)] for n in ("commands", "skills", "agents"))

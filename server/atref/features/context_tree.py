@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from atref.claude.file_kinds import FileKind, Role
-from atref.features.context_node import Node, State, failures, in_text_order, skipped_nodes
+from atref.features.context_node import Node, State, failures, in_text_order
 from atref.features.prompt_nodes import prompt_nodes
 from atref.model.arrivals import Arrival
 from atref.model.context import Context, memory_tokens
@@ -13,8 +13,6 @@ from atref.model.memory import MemoryFile
 from atref.model.outcome import Reason, Skipped
 from atref.model.snapshot import Snapshot
 from atref.rules.catalog import rule_for
-
-__all__ = ["Node", "context_tree", "skipped_nodes"]
 
 
 def context_tree(snapshot: Snapshot, context: Context) -> list[Node]:

@@ -26,8 +26,6 @@ from atref.rules.finding import Effect
 from atref.rules.references import reference_findings
 from atref.syntax.quoting import code, counted
 
-__all__ = ["Hover", "hover"]
-
 _MAX_LISTED = 12
 _UNEXPANDED = {
     Role.SUBAGENT: "a subagent's body expands no mentions.",

@@ -6,7 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple
 
 from atref.features.completion_context import CompletionContext
-from atref.features.path_suggestions import LIMIT
+from atref.features.path_search import LIMIT
 from atref.features.server_steps import next_step
 from atref.features.suggestion import Suggestion, SuggestionKind
 from atref.files.cache import keep_latest

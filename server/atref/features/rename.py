@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from atref.claude import facts
 from atref.claude.folders import Verdict
-from atref.features.moves import Moves as Moves
-from atref.features.moves import moved
+from atref.features.moves import Moves, moved
 from atref.features.navigation import entries, targeted_links
 from atref.files.paths import extension, is_within, relative, slashed
 from atref.model.documents import ConfigDocument, Document, MemoryDocument, TextDocument

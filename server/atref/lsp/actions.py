@@ -4,14 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from lsprotocol import types
 
-from atref.features.navigation import link_at
 from atref.lsp.edits import Change, buffers_showing, can, workspace_edit
-from atref.lsp.mcp_servers import APPROVE_COMMAND
+from atref.lsp.mcp_servers import server_actions
 from atref.lsp.publisher import as_diagnostic
 from atref.lsp.server import Opened, Server
-from atref.model.documents import Document, PromptDocument
-from atref.model.outcome import Unlisted
-from atref.resources.types import Status
+from atref.model.documents import Document
 from atref.rules.check import check
 from atref.rules.finding import Finding, Fix
 from atref.rules.fix_all import Fixed, fix_all
@@ -42,7 +39,7 @@ def register(server: Server) -> None:
         actions: list[types.CodeAction] = []
         if _is_wanted(_QUICK_FIX, only):
             actions += _quick_fixes(server, opened, here[:_MAX_FINDINGS])
-            actions += _approval(opened, start)
+            actions += server_actions(opened.document, start)
         # Editors ask at every move of the cursor, and fixing everything is not cheap.
         if _is_wanted(_FIX_ALL, only) and (findings if only else here):
             actions += _fix_all(server, opened)
@@ -126,17 +123,6 @@ def _report(document: Document, fixed: Fixed) -> str:
     return (
         f"atref made {counted(fixed.fixes, 'fix')} in {name}, adding ~{tokens}: {', '.join(told)}."
     )
-
-
-def _approval(opened: Opened, offset: int) -> Iterator[types.CodeAction]:
-    document = opened.document
-    link = link_at(document, offset) if isinstance(document, PromptDocument) else None
-    outcome = link and link.outcome
-    if isinstance(outcome, Unlisted) and outcome.listing.status is Status.NOT_APPROVED:
-        title = f"Review and approve the MCP server {code(outcome.server.name)}"
-        arguments = [document.project.start, outcome.server.name]
-        command = types.Command(title=title, command=APPROVE_COMMAND, arguments=arguments)
-        yield types.CodeAction(title, _QUICK_FIX, command=command)
 
 
 def _workspace_edit(server: Server, opened: Opened, fix: Fix) -> types.WorkspaceEdit | None:

@@ -31,7 +31,8 @@ def register(server: Server, mcp: McpServers) -> None:
             return None
         formats = server.supports("text_document.hover.content_format") or ()
         if next(iter(formats), None) == types.MarkupKind.Markdown:
-            contents = types.MarkupContent(types.MarkupKind.Markdown, found.markdown)
+            link = mcp.hover_link(opened.document, opened.positions.offset_of(params.position))
+            contents = types.MarkupContent(types.MarkupKind.Markdown, found.markdown + link)
         else:
             contents = types.MarkupContent(
                 types.MarkupKind.PlainText, as_plain_text(found.markdown)

@@ -30,8 +30,6 @@ from atref.resources.failure import Failure
 from atref.resources.types import Listing, Status
 from atref.syntax.quoting import code
 
-__all__ = ["APPROVE_COMMAND", "McpServers", "code_actions"]
-
 _CHANGED = "atref/serverChanged"
 _APPROVE = "Approve"
 # VS Code cuts a notification here, and nobody should approve what they cannot see.
@@ -197,7 +195,7 @@ class McpServers:
         self._server.window_log_message(types.LogMessageParams(types.MessageType.Warning, text))
 
 
-def code_actions(document: Document, offset: int) -> Iterator[types.CodeAction]:
+def server_actions(document: Document, offset: int) -> Iterator[types.CodeAction]:
     if command := _command_at(document, offset):
         yield types.CodeAction(command.title, types.CodeActionKind.QuickFix, command=command)
 

@@ -5,8 +5,9 @@ import os
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
+from atref.features.moves import Moves
 from atref.features.navigation import link_at
-from atref.features.rename import Moves, destination, plan_moves
+from atref.features.rename import destination, plan_moves
 from atref.files.paths import is_within
 from atref.lsp.edits import Change, buffers_showing, can, workspace_edit
 from atref.lsp.searching import search

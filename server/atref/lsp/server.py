@@ -84,7 +84,6 @@ class Server(LanguageServer):
         setup = Setup(current_user(), servers, chosen(os.getcwd()))
         self.files = Workspace(setup, Index(self.files_changed, self.index_progressed))
         """Buffers, index and snapshots. `workspace` is pygls's own."""
-        self.editor = self.files
         self.addresses = Addresses()
         self._tasks: set[asyncio.Task[None]] = set()
 

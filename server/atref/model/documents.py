@@ -9,7 +9,8 @@ from atref.claude import facts
 from atref.claude.commands import fill_folders
 from atref.claude.config_file import ConfigFile
 from atref.claude.file_kinds import FileKind, Role
-from atref.claude.folders import MULMOTERMINAL_KEYS, SETTINGS_KEYS, FolderList
+from atref.claude.folders import SETTINGS_KEYS, FolderList
+from atref.claude.names import MULMOTERMINAL_KEYS
 from atref.claude.project import Project
 from atref.files.paths import is_within, relative, slashed
 from atref.model.attachments import attach, selected_lines
@@ -17,7 +18,6 @@ from atref.model.installation import installation_of
 from atref.model.memory import Memory, MemoryFile
 from atref.model.outcome import Link, Loaded, Outcome, Reason, Skipped
 from atref.model.parsed import parsed
-from atref.model.resources import URL_START as URL_START
 from atref.model.resources import resource_outcomes
 from atref.model.server_access import ServerAccess
 from atref.resources.types import Listing

@@ -3,8 +3,8 @@
 import os
 from collections.abc import Iterator
 
-from atref.claude.deny import without_final_stars
 from atref.claude.file_kinds import Role
+from atref.claude.path_patterns import without_final_stars
 from atref.files.ignore import Scope
 from atref.files.paths import relative
 from atref.files.walk import is_broad

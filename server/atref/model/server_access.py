@@ -19,7 +19,8 @@ if TYPE_CHECKING:
     from concurrent.futures import Future
 
     from atref.resources.approvals import Approvals
-    from atref.resources.pool import Launch, Pool
+    from atref.resources.launch import Launch
+    from atref.resources.pool import Pool
 
 _UNAPPROVED = Listing(Status.NOT_APPROVED, "The server is not approved yet.", awaits_approval=True)
 _STARTED_AT_HOME = "It runs in your home folder until the project is trusted"

@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 
     from atref.resources.worker import Worker
 
-__all__ = ["Launch", "Pool"]
 
 _CLOSED_LISTING = CLOSED.listing
 

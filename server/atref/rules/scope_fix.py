@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from atref.claude.config_file import read_settings
 from atref.claude.facts import MAX_MULMOTERMINAL_FOLDERS
 from atref.claude.folders import SETTINGS_KEYS, mulmoterminal_lists, winning_list
+from atref.claude.names import LOCAL_SETTINGS, SHARED_SETTINGS
 from atref.claude.project import Project
-from atref.claude.settings import LOCAL_SETTINGS, SHARED_SETTINGS
 from atref.files.paths import is_within, relative
 from atref.rules.finding import Fix
 from atref.syntax import json_edits
