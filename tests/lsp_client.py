@@ -187,6 +187,11 @@ class Editor:
             "textDocument/codeAction", textDocument=document, range=span, context=context
         )
 
+    def execute(self, command):
+        self.request(
+            "workspace/executeCommand", command=command["command"], arguments=command["arguments"]
+        )
+
     def apply(self, edit):
         """As an editor does, but that files which are not open are saved at once."""
         steps = edit.get("documentChanges") or [
@@ -271,6 +276,8 @@ class Editor:
             return [self.settings for _ in request["params"]["items"]]
         if request["method"] == "window/showMessageRequest" and self.answer:
             return {"title": self.answer}
+        if request["method"] == "window/showDocument":
+            return {"success": True}
         if request["method"] == "workspace/applyEdit":
             self.apply(request["params"]["edit"])
             return {"applied": True}

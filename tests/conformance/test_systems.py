@@ -10,7 +10,7 @@ import pytest
 import scenario
 
 from atref.claude.user import current_user
-from atref.cli.selection import Selection
+from atref.cli.selection import KeptWalk, Selection
 from atref.features.context_tree import context_tree
 from atref.files.disk import Disk
 from atref.model.context import context_of
@@ -29,7 +29,7 @@ SAMPLE = random.Random(1).sample(CASES, 80)
 
 
 def answers(setup, prompt, disk):
-    selection = Selection(setup, setup.folders, [prompt], with_personal=True, disk=disk)
+    selection = Selection(setup, setup.folders, [prompt], True, KeptWalk(disk))
     snapshot = selection.first
     findings = [
         (each.path, each.line, each.column, each.finding.rule.name, each.finding.message)

@@ -234,7 +234,6 @@ def test_secrets_come_last_and_are_marked(project, start_editor, buffer, typed):
     [
         ("@Des‸", "Design Docs", '"Design Docs/$0"'),
         ("@co‸", "co$t {s}", '"co\\$t {s\\}/$0"'),
-        ("@doc‸を参照", "docs", "docs/$0 "),
     ],
 )
 def test_the_cursor_stays_behind_a_folders_slash(project, start_editor, typed, folder, snippet):

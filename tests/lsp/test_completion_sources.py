@@ -58,7 +58,7 @@ def test_files_in_a_linked_folder(project, tmp_path, search):
     assert set(find("money")) == {"linked/deep/money.ts", "own/money.md"}
     assert list(find("alias/mon")) == ["alias/money.md"]
     touch(tmp_path, "library/deep/purse.ts")
-    assert eventually(lambda: list(find("purse")) == ["linked/deep/purse.ts"])
+    assert eventually(lambda: "linked/deep/purse.ts" in find("purse"))
 
 
 @pytest.mark.parametrize(

@@ -140,10 +140,7 @@ def test_approval_in_the_editor_or_beside_it(project, editor, prompt, log, atref
     where = editor.show(prompt, "@docs:‸mock://gone")["position"]
     (action,) = editor.actions(prompt, {"start": where, "end": where})
     editor.answer = "Approve"
-    command = action["command"]
-    editor.request(
-        "workspace/executeCommand", command=command["command"], arguments=command["arguments"]
-    )
+    editor.execute(action["command"])
     editor.expect(prompt, "unknown-resource")
     assert "mock_server.py" in editor.messages("window/showMessageRequest")[0]["message"]
     atref("trust", "--revoke")
@@ -155,6 +152,8 @@ def test_approval_in_the_editor_or_beside_it(project, editor, prompt, log, atref
 
 def test_an_editor_can_turn_mcp_off(serve, project, start_editor, prompt, log):
     serve()
+    restricted = start_editor(project, options={"mcp": False, "mcpOffReason": "Restricted Mode"})
+    assert "Restricted Mode" in restricted.hover(prompt, "@docs:‸mock://text")
     editor = start_editor(project, options={"mcp": False})
     assert "not connected" in editor.hover(prompt, "@docs:‸mock://text")
     (state,) = editor.complete(prompt, "@docs:‸")

@@ -10,8 +10,8 @@ from atref.cli.machine_formats import dump
 from atref.cli.question import Question
 from atref.cli.surroundings import add_launch_flags, setup_from
 from atref.cli.terminal import CannotRun, styled
-from atref.features.context_node import Node
-from atref.features.context_tree import context_tree, skipped_nodes
+from atref.features.context_node import Node, skipped_nodes
+from atref.features.context_tree import context_tree
 from atref.model.context import Context, tokens_of
 from atref.model.documents import PromptDocument
 from atref.model.memory import MemoryFile

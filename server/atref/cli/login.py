@@ -4,11 +4,10 @@ import asyncio
 import os
 import threading
 import webbrowser
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from contextlib import closing
 
-from atref.cli.named_server import add_server_arguments as add_arguments
-from atref.cli.named_server import entry_named
+from atref.cli.named_server import add_server_arguments, entry_named
 from atref.cli.surroundings import setup_from
 from atref.cli.terminal import CannotRun, complain
 from atref.model.server_access import ServerAccess, state
@@ -17,7 +16,9 @@ from atref.resources.failure import Failure
 from atref.resources.types import Listing, Status
 from atref.syntax.quoting import code, counted, visible
 
-__all__ = ["add_arguments", "run"]
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_server_arguments(parser)
 
 
 def run(arguments: Namespace) -> int:

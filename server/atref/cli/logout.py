@@ -1,23 +1,24 @@
 """`atref logout`."""
 
 import asyncio
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 
-from atref.cli.named_server import add_server_arguments as add_arguments
-from atref.cli.named_server import entry_named
+from atref.cli.named_server import add_server_arguments, entry_named
 from atref.cli.surroundings import setup_from
 from atref.cli.terminal import CannotRun
 from atref.model.snapshot import Snapshot
 from atref.resources.failure import Failure
 from atref.syntax.quoting import code, visible
 
-__all__ = ["add_arguments", "run"]
-
 _REPORTS = {
     True: "Signed out of {}, and its tokens are revoked.",
     False: "Signed out of {}. The server did not revoke the tokens; you can in its settings.",
     None: "atref is not signed in to {}.",
 }
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_server_arguments(parser)
 
 
 def run(arguments: Namespace) -> int:

@@ -8,6 +8,7 @@ from atref.claude import facts
 from atref.claude.folders import Verdict
 from atref.features.moves import Moves, moved
 from atref.features.navigation import entries, targeted_links
+from atref.features.pattern_moves import pattern_edits
 from atref.files.paths import extension, is_within, relative, slashed
 from atref.model.documents import ConfigDocument, Document, MemoryDocument, TextDocument
 from atref.model.named_files import named_files, respelt
@@ -39,6 +40,7 @@ def plan_moves(documents: Iterable[Document], moves: Moves) -> Iterator[Followed
                     edits.update(_reference_edit(document, link, target, moves))
         if isinstance(document, MemoryDocument):
             edits.update(dict.fromkeys(_named_file_edits(document, moves)))
+        edits.update(dict.fromkeys(pattern_edits(document, moves)))
         if isinstance(document, ConfigDocument):
             edits.update(dict.fromkeys(_entry_edits(document, moves)))
         if edits:

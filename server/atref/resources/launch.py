@@ -177,17 +177,16 @@ def _helper(launch: Launch, variables: _Variables, url: str) -> Command:
 
 
 def _oauth(settings: object) -> OAuthSettings:
-    kinds = {"clientId": str, "callbackPort": int, "scopes": str, "authServerMetadataUrl": str}
     if not isinstance(settings, Mapping):
         raise Failure('The server\'s "oauth" is not an object.')
-    for key, kind in kinds.items():
-        if key in settings and type(settings[key]) is not kind:
-            wanted = "string" if kind is str else "whole number"
-            raise Failure(f'The server\'s "oauth.{key}" is not a {wanted}.')
-    if not 0 <= (port := settings.get("callbackPort", 0)) < 2**16:
+    for key in ("clientId", "scopes", "authServerMetadataUrl"):
+        if not isinstance(settings.get(key, ""), str):
+            raise Failure(f'The server\'s "oauth.{key}" is not a string.')
+    # JSON numbers are read as floats, as JavaScript reads them.
+    if (port := settings.get("callbackPort", 0)) not in range(2**16):
         raise Failure('The server\'s "oauth.callbackPort" is not a port.')
     client_id, metadata_url = (settings.get(k, "") for k in ("clientId", "authServerMetadataUrl"))
-    return OAuthSettings(client_id, port, settings.get("scopes"), metadata_url)
+    return OAuthSettings(client_id, int(port), settings.get("scopes"), metadata_url)
 
 
 def _text(config: Mapping[str, Any], key: str) -> str:
