@@ -1,0 +1,199 @@
+"""`atref login` and `logout`, and the life of the tokens."""
+
+import json
+import os
+import socket
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from atref.resources.state_folder import sign_ins_file
+from conformance.stub_mcp import host
+from resources.oauth_server import BROWSER, TOKEN_MARK, OAuthServer
+from resources.servers.browser import visit
+from waiting import PATIENCE, eventually
+from workspaces import write
+
+CONTEXT = ["context", "--mcp", "--format", "json", "--prompt", "@docs:doc://a"]
+PROGRAM = [sys.executable, "-m", "atref"]
+
+
+@pytest.fixture
+def server(cleanup, declare, monkeypatch):
+    monkeypatch.setattr("webbrowser.open", visit)
+    server = cleanup.enter_context(OAuthServer())
+    declare(server.entry())
+    return server
+
+
+@pytest.fixture
+def declare(home):
+    return lambda entry: write(home, {".claude.json": {"mcpServers": {"docs": entry}}})
+
+
+@pytest.fixture
+def state(atref):
+    """`attaches`, or what atref says instead."""
+
+    def ask():
+        run = atref(*CONTEXT)
+        assert TOKEN_MARK not in run.out + run.err
+        return "attaches" if json.loads(run.out)["resources"] else run.err
+
+    return ask
+
+
+def stored():
+    with closing(sqlite3.connect(sign_ins_file())) as store:
+        return store.execute(
+            "SELECT key, value FROM entries WHERE key LIKE '%/tokens/%'"
+        ).fetchall()
+
+
+def test_from_asking_for_a_sign_in_to_signing_out(server, atref, state, project):
+    assert "wants a sign-in (HTTP 401). Run `atref login docs`." in state()
+    assert (server.authorizations, "not signed in" in atref("trust", "--yes").out) == ([], True)
+    env = os.environ | {"BROWSER": BROWSER}
+    login = subprocess.run([*PROGRAM, "login", "docs"], env=env, capture_output=True, text=True)
+    assert (login.returncode, login.stderr, TOKEN_MARK in login.stdout) == (0, "", False)
+    assert f"\n{server.origin}/authorization?" in login.stdout
+    assert "Signed in to `docs`. It lists 1 resource and 0 templates." in login.stdout
+    assert (state(), "(your own, signed in)" in atref("trust", "--yes").out) == ("attaches", True)
+    assert "its tokens are revoked" in atref("logout", "docs").out
+    assert (server.refresh_tokens, stored()) == (set(), [])
+    assert TOKEN_MARK.encode() not in Path(sign_ins_file()).read_bytes()
+    assert "wants a sign-in" in state()
+    assert "not signed in" in atref("logout", "docs").out
+
+
+if os.name != "nt":
+
+    def test_only_the_user_can_read_the_store(server, atref):
+        atref("login", "docs")
+        store = Path(sign_ins_file())
+        assert [each.stat().st_mode & 0o777 for each in (store, store.parent)] == [0o600, 0o700]
+
+
+@pytest.mark.parametrize("transport", ["http", "sse"])
+def test_a_rejected_token_is_renewed(server, declare, atref, state, transport):
+    words = "&--sse" if transport == "sse" else ""
+    declare({"type": transport, "url": server.url + words})
+    assert atref("login", "docs").status == 0
+    server.expire()
+    assert (state(), server.grants) == ("attaches", ["authorization_code", "refresh_token"])
+
+
+def expire_stored_token():
+    ((key, value),) = stored()
+    value = json.loads(value)
+    value["tokens"]["expires_at"] = 1
+    with closing(sqlite3.connect(sign_ins_file())) as store, store:
+        store.execute(
+            "UPDATE entries SET value = ? WHERE key = ?", (json.dumps(value), key)
+        )
+
+
+def test_an_expired_token_is_renewed_before_it_is_sent(server, atref, state):
+    atref("login", "docs")
+    expire_stored_token()
+    server.expire()
+    assert (state(), server.grants[1:], set(server.rejected)) == (
+        "attaches",
+        ["refresh_token"],
+        {""},
+    )
+
+
+def test_two_processes_renew_once(server, atref):
+    atref("login", "docs")
+    (old,) = server.access_tokens
+    server.expire()
+    # The renewal is answered only once both have been turned away.
+    server.before_refresh = lambda: eventually(lambda: server.rejected.count(old) >= 2)
+    both = [subprocess.Popen([*PROGRAM, *CONTEXT], stdout=subprocess.PIPE) for _ in range(2)]
+    found = [json.loads(each.communicate(timeout=PATIENCE)[0])["resources"] for each in both]
+    assert (list(map(len, found)), server.grants[1:]) == ([1, 1], ["refresh_token"])
+
+
+def test_a_revoked_sign_in_is_named_and_can_be_made_again(server, atref, state):
+    atref("login", "docs")
+    server.revoke()
+    assert "The sign-in has ended. Run `atref login docs`." in state()
+    assert "the sign-in has ended" in atref("trust", "--yes").out
+    assert (atref("login", "docs").status, state()) == (0, "attaches")
+
+
+def test_tokens_stay_with_their_url(server, declare, atref, state):
+    atref("login", "docs")
+    declare({"type": "http", "url": f"{server.url}&doc://b"})
+    assert ("wants a sign-in" in state(), set(server.rejected)) == (True, {""})
+
+
+def test_a_closed_browser_or_a_refusal_keeps_the_older_sign_in(server, atref, state, monkeypatch):
+    atref("login", "docs")
+    server.declines = True
+    declined = atref("login", "docs")
+    assert (declined.status, "was declined" in declined.err) == (1, True)
+    monkeypatch.setattr("webbrowser.open", lambda url: None)
+    monkeypatch.setattr("atref.resources.sign_in.SIGN_IN_SECONDS", 0.1)
+    closed = atref("login", "docs")
+    assert (closed.status, "not finished in the browser" in closed.err) == (1, True)
+    assert state() == "attaches"
+
+
+def test_the_entry_gives_the_client_its_port_and_its_scopes(server, declare, atref, monkeypatch):
+    server.registers, server.client_secret = False, "hush"
+    assert 'Set "oauth.clientId"' in atref("login", "docs").err
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        declare(server.entry(oauth={"clientId": "ours", "callbackPort": port, "scopes": "a b"}))
+        assert "Another program is using" in atref("login", "docs").err
+    assert "set MCP_CLIENT_SECRET" in atref("login", "docs").err
+    monkeypatch.setenv("MCP_CLIENT_SECRET", "hush")
+    assert atref("login", "docs").status == 0
+    asked = [server.authorizations[-1][key] for key in ("client_id", "redirect_uri", "scope")]
+    assert asked == ["ours", f"http://localhost:{port}/callback", "a b"]
+    monkeypatch.delenv("MCP_CLIENT_SECRET")
+    server.expire()
+    assert json.loads(atref(*CONTEXT).out)["resources"]
+
+
+def test_the_entry_may_say_where_the_metadata_is(server, declare, atref):
+    declare(server.entry(oauth={"authServerMetadataUrl": f"{server.origin}/nothing"}))
+    assert "gives no OAuth metadata" in atref("login", "docs").err
+    declare(server.entry(oauth={"authServerMetadataUrl": f"{server.origin}/metadata"}))
+    assert atref("login", "docs").status == 0
+
+
+def test_a_projects_server_is_approved_first(server, project, atref):
+    write(project, {".mcp.json": {"mcpServers": {"team": server.entry()}}})
+    refused = atref("login", "team")
+    assert (refused.status, "Run `atref trust`" in refused.err, server.rejected) == (2, True, [])
+    atref("trust", "--yes")
+    assert atref("login", "team").status == 0
+
+
+@pytest.mark.parametrize(
+    ("entry", "name", "status", "said"),
+    [
+        ({"command": "x"}, "docs", 2, 'Only a server of type "http" or "sse"'),
+        ({"command": "x"}, "dcos", 2, "No MCP server is named `dcos`. This project has `docs`."),
+        ({"type": "http", "headers": {"Authorization": "x"}}, "docs", 2, "Remove it to sign in"),
+        ({"type": "http"}, "docs", 0, "asks for no sign-in. It lists 1 resource"),
+    ],
+)
+def test_where_there_is_nothing_to_sign_in_to(declare, atref, entry, name, status, said):
+    declare(entry | {"url": f"http://{host()}/mcp?doc://a"})
+    run = atref("login", name)
+    assert (run.status, said in run.out + run.err) == (status, True), run
+
+
+def test_a_damaged_store_is_named_and_left_alone(server, atref, state):
+    write(Path(sign_ins_file()).parent, {"oauth.sqlite3": "not a database " * 20})
+    assert "wants a sign-in" in state()
+    assert "oauth.sqlite3 cannot be used" in atref("login", "docs").err
+    assert Path(sign_ins_file()).read_text().startswith("not a database")
