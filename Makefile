@@ -2,6 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 RELEASE ?= latest
 REFERENCES ?= 10000
+PROJECTS ?= 1000
 SEED ?= 1
 
 BIN := $(abspath $(VENV))/bin
@@ -56,7 +57,7 @@ bench: $(INSTALLED) $(PEERS)/.installed
 
 conformance: $(INSTALLED)
 	$(BIN)/python -u tests/conformance/release.py --release $(RELEASE) \
-		--references $(REFERENCES) --seed $(SEED) $(if $(ONLY),--only $(ONLY))
+		--references $(REFERENCES) --projects $(PROJECTS) --seed $(SEED) $(if $(ONLY),--only $(ONLY))
 
 $(INSTALLED): pyproject.toml
 	$(PYTHON) -m venv $(VENV)

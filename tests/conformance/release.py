@@ -12,6 +12,7 @@ import compare
 import fixes
 import scenario
 from generate import generate
+from projects import generate_projects
 from run import report
 
 from atref.claude.facts import RECORDED_FROM
@@ -19,6 +20,7 @@ from atref.claude.facts import RECORDED_FROM
 HERE = Path(__file__).resolve().parent
 RECORDINGS = HERE.parents[1] / "dist" / "conformance"
 LEAST_AGREEMENT = 0.999
+LEAST_PROJECT_AGREEMENT = 0.995
 
 
 def install(release: str, folder: Path) -> Path:
@@ -44,19 +46,19 @@ def record(claude: Path, name: str, cases: list[scenario.Case]) -> list[scenario
 
 def stored_cases(claude: Path) -> bool:
     files = [path for path in scenario.CASE_FILES if path.name != scenario.NEVER_RECORDED]
-    stored = {path.name: scenario.load([path]) for path in files}
-    old = [case for cases in stored.values() for case in cases]
-    new = [case for name, cases in stored.items() for case in record(claude, name, cases)]
+    old = scenario.load(files)
+    new = [case for path in files for case in record(claude, path.name, scenario.load([path]))]
     print(f"\nWhere the release differs from {RECORDED_FROM}:")
-    changed = 0
+    changed = []
     for before, now in zip(old, new, strict=True):
         was, found = compare.observed(before), compare.observed(now)
         changes = [f"drops {kind} {item}" for kind, item in sorted(was - found)]
         changes += [f"adds {kind} {item}" for kind, item in sorted(found - was)]
         if changes:
-            changed += 1
+            changed.append(now["name"])
             print(f"{now['name']}: {'; '.join(changes)}")
-    print(f"{changed} of {len(new)} cases have changed.\n\nWhere atref differs from the release:")
+    print(f"Changed in {len(changed)} of {len(new)} cases: {'; '.join(changed) or 'nothing'}.")
+    print("\nWhere atref differs from the release:")
     agreeing = report(compare.in_process, new).count([])
     print(f"{agreeing} of {len(new)} cases agree.")
     return agreeing == len(new)
@@ -71,6 +73,15 @@ def generated_cases(claude: Path, references: int, seed: int) -> bool:
     agreement = 1 - differences / total
     print(f"{agreement:.2%} of {total:,} references agree; {loading:,} things load.")
     return agreement >= LEAST_AGREEMENT
+
+
+def generated_projects(claude: Path, count: int, seed: int) -> bool:
+    cases = record(claude, f"projects-{seed}.json", generate_projects(count, seed))
+    print(f"\nWhere atref differs on generated projects, seed {seed}:")
+    agreeing = report(compare.in_process, cases).count([])
+    loading = sum(len(compare.observed(case)) for case in cases)
+    print(f"{agreeing:,} of {count:,} projects agree; {loading:,} things load.")
+    return agreeing >= LEAST_PROJECT_AGREEMENT * count
 
 
 def fixed_references(claude: Path) -> bool:
@@ -92,8 +103,9 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--release", default="latest", help="a version or tag on npm")
     parser.add_argument("--references", type=int, default=10_000)
+    parser.add_argument("--projects", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--only", choices=["stored", "generated", "fixes"])
+    parser.add_argument("--only", choices=["stored", "generated", "projects", "fixes"])
     args = parser.parse_args()
     RECORDINGS.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as folder:
@@ -102,6 +114,7 @@ def main() -> int:
         parts = {
             "stored": lambda: stored_cases(claude),
             "generated": lambda: generated_cases(claude, args.references, args.seed),
+            "projects": lambda: generated_projects(claude, args.projects, args.seed),
             "fixes": lambda: fixed_references(claude),
         }
         passed = [run() for name, run in parts.items() if args.only in (None, name)]

@@ -3,7 +3,8 @@ from contextlib import ExitStack
 
 import pytest
 
-from editors.support import FILES, SERVER_FOLDER
+from editors.neovim import INIT, Neovim
+from editors.support import FILES, SERVER_FOLDER, end_tree
 from editors.vscode import VSCode, install_extension
 from workspaces import write
 
@@ -30,6 +31,22 @@ def draft(tmp_path):
     name = "temp/claude-prompt-0b1c5d2e.md"
     write(tmp_path, {name: ""})
     return tmp_path.resolve() / name
+
+
+@pytest.fixture
+def start(cleanup, monkeypatch, project, tmp_path):
+    """Opens a file in a new Neovim."""
+
+    def start(file, init="", folder=project, wait=True, template=INIT):
+        monkeypatch.chdir(folder)
+        nvim = Neovim(tmp_path / "init.lua", file, init, template)
+        cleanup.callback(nvim.api.close)
+        cleanup.callback(end_tree, nvim.pid)
+        if wait:
+            nvim.wait_for_server()
+        return nvim
+
+    return start
 
 
 @pytest.fixture(scope="session")

@@ -1,9 +1,8 @@
 """A real Neovim with the plugin, driven by keys."""
 
 import pynvim
-import pytest
 
-from editors.support import REPOSITORY, end_tree, insist_shown, program, until
+from editors.support import REPOSITORY, insist_shown, program, until
 
 INIT = """
 vim.opt.runtimepath:append([[{plugin}]])
@@ -120,17 +119,3 @@ class Neovim:
         """Replies to the question that Neovim is about to ask."""
         until(lambda: self.api.api.get_mode()["mode"], lambda mode: mode[0] in "cr")
         self.keys(f"{reply}<CR>")
-
-
-@pytest.fixture
-def start(cleanup, monkeypatch, project, tmp_path):
-    def start(file, init="", folder=project, wait=True, template=INIT):
-        monkeypatch.chdir(folder)
-        nvim = Neovim(tmp_path / "init.lua", file, init, template)
-        cleanup.callback(nvim.api.close)
-        cleanup.callback(end_tree, nvim.pid)
-        if wait:
-            nvim.wait_for_server()
-        return nvim
-
-    return start

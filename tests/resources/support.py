@@ -10,6 +10,7 @@ import psutil
 
 from atref.claude.server_entry import ServerEntry
 from atref.resources.launch import Launch
+from conformance import stub_mcp
 
 SERVERS = Path(__file__).with_name("servers")
 MOCK_SERVER = str(SERVERS / "mock_server.py")
@@ -25,6 +26,11 @@ def mock_config(behaviour="normal", *extra, log=None):
     """The entry for a mock over stdio."""
     logging = ["--log", str(log)] if log else []
     return {"command": sys.executable, "args": [MOCK_SERVER, behaviour, *extra, *logging]}
+
+
+def stub(*words):
+    """The entry for the conformance cases' server, which lists what the words say."""
+    return {"command": sys.executable, "args": [stub_mcp.__file__, *words]}
 
 
 @contextmanager

@@ -92,9 +92,7 @@ def expire_stored_token():
     value = json.loads(value)
     value["tokens"]["expires_at"] = 1
     with closing(sqlite3.connect(sign_ins_file())) as store, store:
-        store.execute(
-            "UPDATE entries SET value = ? WHERE key = ?", (json.dumps(value), key)
-        )
+        store.execute("UPDATE entries SET value = ? WHERE key = ?", (json.dumps(value), key))
 
 
 def test_an_expired_token_is_renewed_before_it_is_sent(server, atref, state):
@@ -197,3 +195,14 @@ def test_a_damaged_store_is_named_and_left_alone(server, atref, state):
     assert "wants a sign-in" in state()
     assert "oauth.sqlite3 cannot be used" in atref("login", "docs").err
     assert Path(sign_ins_file()).read_text().startswith("not a database")
+
+
+def test_a_store_of_format_1_opens(declare, atref):
+    """`atref trust` reads the store and contacts no server."""
+    file = Path(sign_ins_file())
+    file.parent.mkdir(mode=0o700, parents=True)
+    file.touch(0o600)
+    with closing(sqlite3.connect(file)) as store:
+        store.executescript(Path(__file__).with_name("sign-ins-v1.sql").read_text())
+    declare({"type": "http", "url": "http://127.0.0.1:46805/mcp?doc://a"})
+    assert "(your own, signed in)" in atref("trust", "--yes").out

@@ -53,6 +53,16 @@ def test_a_variable_is_found_in_any_case(check, home, project, monkeypatch):
     assert "page://b" in finding["message"]
 
 
+@pytest.mark.parametrize("uri", ["page://a&mkdir", "page://a|b>mkdir", "page://100%OS%^!x"])
+def test_an_argument_of_a_batch_file_is_not_run(atref, home, project, uri):
+    write(home, {"wiki.cmd": f'@"{sys.executable}" "{STUB}" %*\r\n'})
+    server = {"command": str(home / "wiki.cmd"), "args": [uri, "&", "mkdir", "ran"]}
+    write(home, {".claude.json": {"mcpServers": {"wiki": server}}})
+    run = atref("context", "--mcp", "--format", "json", "--prompt", f"@wiki:{uri}")
+    assert [each["uri"] for each in json.loads(run.out)["resources"]] == [uri], run.err
+    assert not any((home / name).exists() for name in ("ran", "mkdir"))
+
+
 def test_the_program_writes_japanese_to_a_pipe(project):
     write(project, {"CLAUDE.md": "@docs/認証.md\n", "docs/": ""})
     done = subprocess.run(["atref", "check"], cwd=project, capture_output=True)

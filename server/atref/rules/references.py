@@ -7,8 +7,8 @@ from atref.files.paths import extension
 from atref.model.documents import MemoryDocument, PromptDocument, TextDocument
 from atref.model.outcome import Link, Loaded, Reason, Skipped
 from atref.rules import prose
-from atref.rules.catalog import run_all, run_first
-from atref.rules.finding import Finding
+from atref.rules.catalog import Severity, run_all, run_first
+from atref.rules.finding import Effect, Finding
 from atref.rules.subjects import Unloaded, Use, refused
 from atref.syntax.intended_paths import AT_SIGN
 from atref.syntax.reference import MAX_AT_SIGNS, MarkdownContext
@@ -109,13 +109,14 @@ def _is_whole(use: Use) -> bool:
 
 
 def _weighed(document: TextDocument, finding: Finding) -> Finding:
-    if finding.severity != "error":
-        return finding
-    if document.dialect.failure != "error":
+    is_error = finding.severity == "error"
+    if is_error and document.dialect.failure != "error":
         return finding._replace(severity_override=document.dialect.failure)
-    if finding.target and isinstance(document, MemoryDocument):
+    is_lost = is_error or finding.effect is Effect.NOT_LOADED
+    if is_lost and finding.target and isinstance(document, MemoryDocument):
         loaded = document.memory.find(document.project.disk.real(finding.target))
         if loaded and not loaded.patterns:
             reason = f"{finding.reason} The file does load by another route."
-            return finding._replace(reason=reason, severity_override="warning")
+            milder: Severity = "warning" if is_error else "info"
+            return finding._replace(reason=reason, severity_override=milder)
     return finding

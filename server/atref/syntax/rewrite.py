@@ -19,7 +19,8 @@ def takes(dialect: Dialect, line: str, at: int, name: str) -> bool:
 
 
 def _bare(name: str) -> str:
-    return name.removeprefix("./").rstrip("/")
+    """A folder is the same with or without its slash. A URI is not."""
+    return name if "://" in name else name.removeprefix("./").rstrip("/")
 
 
 def write_reference(
