@@ -15,6 +15,8 @@ TEST_MODULES := tests/node_modules/.installed
 
 # Where .ci/install-editors puts the editors.
 export PATH := $(PATH):$(CURDIR)/.tools/bin
+# Tests start atref thousands of times, and it would compile itself at each start.
+unexport PYTHONDONTWRITEBYTECODE
 has = $(shell PATH="$(PATH)" command -v $(1))
 
 .PHONY: demo test test-install test-lowest lint dist vsix docs bench conformance

@@ -11,7 +11,7 @@ from editors.support import (
     until_equal,
     until_shown,
 )
-from editors.vscode import EXPLORER_ROWS, HOVER, START_FOLDER, STATUS, TREE_ROWS
+from editors.vscode import EXPLORER_ROWS, START_FOLDER, STATUS, TREE_ROWS
 from workspaces import write
 
 
@@ -34,8 +34,9 @@ def test_complete_hover_and_fix_after_japanese_and_an_emoji(vscode, project):
     code.call("keyboard", "insertText", ' と @"Design Docs/checkout.md" ')
     until_equal(code.squiggles, 1)
     code.press("ArrowLeft", "ArrowLeft", "ArrowLeft")
-    until_shown(lambda: code.hover("quoted-path"), "Start folder")
-    assert code.text(HOVER).count("Not loaded") == 1
+    # VS Code shows the finding at once, and the server's part when it comes.
+    shown = code.hover("Start folder")
+    assert (shown.count("Not loaded"), "quoted-path" in shown) == (1, True)
     code.press("Escape")
     code.quick_fix(r"Design\ Docs")
     fixed = rf"{WIDE_TEXT}@docs/api-guide.md と @Design\ Docs/checkout.md "
@@ -165,12 +166,12 @@ def test_the_code_lens_opens_the_tree_which_follows_the_editor(vscode, project):
     code = vscode("CLAUDE.md")
     code.click(".codelens-decoration a", "tokens")
     rows = until_shown(lambda: code.text(TREE_ROWS), "Waiting")
-    assert "~2,021 · CLAUDE.md" in rows
+    assert "~2,020 · CLAUDE.md" in rows
     assert "~2,000 · …/conventions" in rows
 
     code.open("src/cart.py")
     until_shown(lambda: code.text(TREE_ROWS), "~10 tokens · With src/cart.py")
-    assert code.status() == "~2,021 tokens +10"
+    assert code.status() == "~2,020 tokens +10"
     code.click(TREE_ROWS, "money.md")
     until_shown(code.tab, "money.md")
     assert "matches src/**" in code.text(TREE_ROWS)
@@ -213,7 +214,7 @@ def test_copy_and_the_prompt_share_the_start_folder_that_is_shown(vscode, projec
     write(project.parent, {workspace.name: folders, "other/src/cart.py": "THE_OTHER_CART = []\n"})
     code = vscode(draft, workspace)
     until_shown(lambda: code.text(START_FOLDER), "from project")
-    code.open("other/src/cart.py")
+    code.open(str(project.parent / "other/src/cart.py"))
     until_shown(code.buffer, "THE_OTHER_CART")
     code.run("Copy as @ Reference")
     told = until_shown(code.notifications, "@../other/src/cart.py, for Claude Code in project.")

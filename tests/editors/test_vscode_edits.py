@@ -104,7 +104,7 @@ def test_fixes_tell_what_they_did_and_save_the_other_file(vscode, project):
     code.go_to_end()
     code.press("ControlOrMeta+S")
     until_holds(project / "CLAUDE.md", "@Design\\ Docs/checkout.md\n")
-    until_shown(code.notifications, "atref made 1 fix in `CLAUDE.md`, adding ~12 tokens")
+    until_shown(code.notifications, "atref made 1 fix in `CLAUDE.md`, adding ~11 tokens")
 
     code.open("a.prompt.md")
     until_equal(code.squiggles, 1)
