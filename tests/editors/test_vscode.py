@@ -165,9 +165,8 @@ def test_the_code_lens_opens_the_tree_which_follows_the_editor(vscode, project):
     write(project, {"CLAUDE.md": f"@{deep}\n", deep: "x" * 8000, ".claude/rules/money.md": rule})
     code = vscode("CLAUDE.md")
     code.click(".codelens-decoration a", "tokens")
-    rows = until_shown(lambda: code.text(TREE_ROWS), "Waiting")
-    assert "~2,020 · CLAUDE.md" in rows
-    assert "~2,000 · …/conventions" in rows
+    for row in ("~2,020 · CLAUDE.md", "~2,000 · …/conventions", "Waiting"):
+        until_shown(lambda: code.text(TREE_ROWS), row)
 
     code.open("src/cart.py")
     until_shown(lambda: code.text(TREE_ROWS), "~10 tokens · With src/cart.py")
