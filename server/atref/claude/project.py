@@ -1,8 +1,11 @@
 """Everything that follows from starting Claude Code in one folder."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from atref.claude import facts
 from atref.claude.agents import Agent, find_agents
@@ -18,7 +21,6 @@ from atref.claude.folders import (
     winning_list,
 )
 from atref.claude.read_block import ReadBlock
-from atref.claude.servers import Servers, find_servers
 from atref.claude.sessions import RunningSession, running_sessions
 from atref.claude.settings import Level, Setting, Settings
 from atref.claude.source import Source
@@ -28,6 +30,9 @@ from atref.claude.user import User
 from atref.files.disk import Disk
 from atref.files.git import git_root, main_checkout
 from atref.files.paths import from_home, is_within, resolve, shorten
+
+if TYPE_CHECKING:
+    from atref.claude.servers import Servers
 
 
 class Project:
@@ -199,4 +204,6 @@ class Project:
 
     @cached_property
     def servers(self) -> Servers:
+        from atref.claude.servers import find_servers
+
         return find_servers(self)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any, Literal, NamedTuple
 
+from atref.claude.settings import Settings
 from atref.claude.source import Trust
 from atref.syntax.regex import lazy
 
@@ -64,3 +65,17 @@ def expand_variables(text: str, value_of: Callable[[str], str | None]) -> str:
 
 def variables_in(text: str) -> set[str]:
     return {match[1] for match in _VARIABLE.finditer(text)}
+
+
+def env_blocks(settings: Settings) -> list[EnvBlock]:
+    """Weakest first."""
+    blocks = [
+        EnvBlock(
+            whole.file.path,
+            {node.key.text: whole._replace(node=node).word for node in members if node.key},
+            Trust.UNVOUCHED if whole.level.is_repositorys else Trust.OWN,
+        )
+        for whole in settings.values("env")
+        if (members := whole.node.children)
+    ]
+    return blocks[::-1]

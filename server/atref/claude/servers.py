@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from atref.claude.server_entry import EnvBlock, Scope, ServerEntry
+from atref.claude.server_entry import Scope, ServerEntry
 from atref.claude.server_policy import blocking_list, split_url
 from atref.claude.settings import Level, Settings
 from atref.claude.source import Source, Trust
@@ -106,20 +106,6 @@ def find_servers(project: Project) -> Servers:
             servers.enabled[name] = entry
             servers.disabled.pop(name, None)
     return servers
-
-
-def env_blocks(settings: Settings) -> list[EnvBlock]:
-    """Weakest first."""
-    blocks = [
-        EnvBlock(
-            whole.file.path,
-            {node.key.text: whole._replace(node=node).word for node in members if node.key},
-            Trust.UNVOUCHED if whole.level.is_repositorys else Trust.OWN,
-        )
-        for whole in settings.values("env")
-        if (members := whole.node.children)
-    ]
-    return blocks[::-1]
 
 
 def _saved(disk: Disk, path: str) -> Mapping[str, Any]:

@@ -5,8 +5,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from atref.claude.project import Project
-from atref.claude.server_entry import EnvBlock, ServerEntry
-from atref.claude.servers import env_blocks
+from atref.claude.server_entry import EnvBlock, ServerEntry, env_blocks
 from atref.claude.source import Trust
 from atref.cli.named_server import add_project_flags
 from atref.cli.surroundings import setup_from

@@ -18,7 +18,6 @@ from atref.model.installation import installation_of
 from atref.model.memory import Memory, MemoryFile
 from atref.model.outcome import Link, Loaded, Outcome, Reason, Skipped
 from atref.model.parsed import parsed
-from atref.model.resources import resource_outcomes
 from atref.model.server_access import ServerAccess
 from atref.resources.types import Listing
 from atref.syntax import front_matter
@@ -249,6 +248,8 @@ class PromptDocument(TextDocument):
         if reference.form is Form.AGENT:
             yield project.agents.get(name) or Skipped(Reason.NO_AGENT, name)
         elif reference.form is Form.RESOURCE:
+            from atref.model.resources import resource_outcomes
+
             yield from resource_outcomes(project, name, self.listing)
         else:
             path = self.locate(self._as_expanded(reference))

@@ -11,12 +11,11 @@ from atref.model.server_access import ServerAccess
 from atref.resources.types import Content, Listing
 from atref.syntax import json_tree
 from atref.syntax.lines import LineIndex
-from atref.syntax.mentions import mentions_in, spell_resource
+from atref.syntax.mentions import URL_START, mentions_in, spell_resource
 from atref.syntax.quoting import code
 from atref.syntax.reference import Form
 from atref.syntax.regex import lazy
 
-URL_START = lazy(r"[\w+.-]*://")
 # Servers that Claude Code gets from places that atref does not read.
 _UNSEEN_SERVER = lazy(r"plugin(:.*)?|ide|claude[._]ai.*")
 # `{id}` or `{+path}` in a template

@@ -8,8 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from atref.claude.project import Project
-from atref.claude.server_entry import EnvBlock, ServerEntry, variables_in
-from atref.claude.servers import env_blocks
+from atref.claude.server_entry import EnvBlock, ServerEntry, env_blocks, variables_in
 from atref.claude.source import Trust
 from atref.resources.state_folder import approvals_file, sign_ins_file
 from atref.resources.types import Content, Listing, Status

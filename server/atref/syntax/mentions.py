@@ -21,6 +21,7 @@ _UP_TO_LAST_WORD = lazy(r".*\w", re.ASCII | re.DOTALL)
 _PATH_AND_RANGE = lazy(r"([^#]+)((?:#L([0-9]{1,15})(?:-([0-9]{1,15}))?)?(?:#[^#]*)?)")
 _RANGE_WITHOUT_L = lazy(r"#([0-9]{1,15})(?:-([0-9]{1,15}))?")
 _PLAIN = lazy(rf'[^{SPACE}"][^{SPACE}]*(?<=[A-Za-z0-9_])/?|[A-Za-z0-9_]/?')
+URL_START = lazy(r"[\w+.-]*://")
 # `@docs:` or `@"plugin:kit:docs:`, well spelt or not, and with something behind it
 RESOURCE_START = lazy(
     r"""[@＠](["']?)((?:plugin:[\w.-]{1,100}:)?[\w.-]{1,100}):(?!//)(?=\S)""", re.ASCII

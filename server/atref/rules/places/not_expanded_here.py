@@ -6,13 +6,12 @@ from atref.files.paths import extension
 from atref.model.documents import PromptDocument, TextDocument
 from atref.model.outcome import Loaded
 from atref.model.parsed import parsed
-from atref.model.resources import URL_START
 from atref.model.snapshot import Snapshot
 from atref.rules import prose
 from atref.rules.catalog import Rule
 from atref.rules.finding import Effect, Finding
 from atref.rules.subjects import Unloaded
-from atref.syntax.mentions import RESOURCE_START
+from atref.syntax.mentions import RESOURCE_START, URL_START
 from atref.syntax.quoting import code, counted
 from atref.syntax.reference import Form
 from atref.syntax.regex import lazy
