@@ -10,7 +10,7 @@ from urllib.parse import urlparse
 from urllib.request import url2pathname
 
 SERVER = (sys.executable, "-m", "atref", "server", "--stdio")
-PATIENCE = 20
+PATIENCE = 60
 CURSOR = "‸"
 CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 CAPABILITIES = {
@@ -37,7 +37,8 @@ class RequestError(Exception):
 
 
 def path_of(uri):
-    return Path(url2pathname(urlparse(uri).path))
+    _, host, path, *_ = urlparse(uri)
+    return Path((host and f"//{host}") + url2pathname(path))
 
 
 class Editor:

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import sysconfig
 
 import pytest
 
@@ -80,7 +81,7 @@ def test_without_claude_pid_the_process_above_is_read(start_claude, hooks):
 
     def send(name, **fields):
         event = json.dumps(hooks.fields | fields | {"hook_event_name": name})
-        command = [os.path.join(os.path.dirname(sys.executable), "atref"), "hook"]
+        command = [os.path.join(sysconfig.get_path("scripts"), "atref"), "hook"]
         print(json.dumps([command, event]), file=process.stdin, flush=True)
         return json.loads(process.stdout.readline())
 

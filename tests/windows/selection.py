@@ -13,11 +13,15 @@ MODES = "Windows has no owners, modes or named pipes of POSIX"
 SIGNALS = "Windows has no signals"
 NAMES = "Windows allows no such file name"
 CASE = "needs a disk that tells names apart by case"
-SCRIPTS = "runs a shell script"
+SCRIPTS = "needs a POSIX shell"
+PATHS = "was recorded with a POSIX path"
+LONG = "takes minutes under Wine"
+CLAUDE = "drives the real Claude Code"
+REPEAT = "a further case of a test that starts processes, which is slow under Wine"
 
 BY_SOURCE = {
     r"symlink": LINKS,
-    r'"git"|\bgit\(': GIT,
+    r'"git"|\b(?:git|commit)\b[(,\]]': GIT,
     r"chmod|chown|mkfifo|umask": MODES,
     r"\bSIG[A-Z]+\b": SIGNALS,
 }
@@ -25,12 +29,42 @@ BY_SOURCE = {
 BY_CASE_KEY = {"symlinks": LINKS}
 """By what a conformance case asks for."""
 BY_NAME = {
-    "test_a_file_cannot_steer_the_terminal": NAMES,
-    "test_follows_the_imports_that_a_fix_uncovers": CASE,
+    "*/test_since.py::*": GIT,
+    "*/test_launcher.py::*": SCRIPTS,
+    "*/test_any_text.py::*": LONG,
+    "*/test_long_life.py::*": LONG,
+    "*/test_properties.py::*": LONG,
+    "*::test_moves_keep_all_loading_*": LONG,
+    "*::test_a_file_cannot_steer_the_terminal": NAMES,
+    "*::test_follows_the_imports_that_a_fix_uncovers": CASE,
+    "*::test_a_closed_output_gets_one_line": SCRIPTS,
+    "*[/dev/stdin]": MODES,
+    "*: file named a:b.md]": NAMES,
+    "*: file named a*b*.md]": NAMES,
+    "*: wrong case]": CASE,
+    "*: lower-case name]": CASE,
+    "*[memory: file extensions]": CASE,
+    "*: command at a path from the manifest]": CASE,
+    "*[prompt: backslash separator]": PATHS,
+    "*[deny: Read(/{root}/shared/**)]": PATHS,
+    "*[directories: double slash]": PATHS,
+    "*[server: headersHelper]": SCRIPTS,
 }
-"""With `*` for any text."""
+"""By a test's id, with `*` for any text."""
 
 _left_out = Counter()
+
+
+def has_id(item, pattern):
+    return fnmatchcase(item.nodeid, pattern.replace("[", "[[]"))
+
+
+def repeats(items):
+    seen = set()
+    for item in items:
+        if item.path.parent.name in ("lsp", "claude_code") and item.function in seen:
+            yield item
+        seen.add(item.function)
 
 
 def reason_to_leave_out(item):
@@ -38,7 +72,8 @@ def reason_to_leave_out(item):
     source = inspect.getsource(item.function)
     reasons = [
         *(mark.kwargs["reason"] for mark in item.iter_markers("skipif") if mark.args[0]),
-        *(why for name, why in BY_NAME.items() if fnmatchcase(item.name, name.replace("[", "[[]"))),
+        *(why for name, why in BY_NAME.items() if has_id(item, name)),
+        *([CLAUDE] if "claude" in item.fixturenames else []),
         *(why for key, why in BY_CASE_KEY.items() if isinstance(case, dict) and case.get(key)),
         *(why for pattern, why in BY_SOURCE.items() if re.search(pattern, source)),
     ]
@@ -48,6 +83,7 @@ def reason_to_leave_out(item):
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(config, items):
     reasons = {item: reason_to_leave_out(item) for item in items}
+    reasons |= dict.fromkeys(repeats([item for item in items if not reasons[item]]), REPEAT)
     _left_out.update(filter(None, reasons.values()))
     config.hook.pytest_deselected(items=[item for item in items if reasons[item]])
     items[:] = [item for item in items if not reasons[item]]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import psutil
 
-_SHELLS = ("sh", "bash", "dash", "zsh", "pwsh", "powershell", "cmd", "atref")
+_SHELLS = ("sh", "bash", "dash", "zsh", "pwsh", "powershell", "cmd")
 _INTERPRETERS = ("node", "bun", "python", "sh", "bash")
 
 
@@ -30,6 +30,11 @@ class Process(NamedTuple):
             _stem(word) == "claude" or _stem(os.path.dirname(word)) == "claude-code"
             for word in self.words[: 2 if is_script else 1]
         )
+
+    @property
+    def is_go_between(self) -> bool:
+        """A shell, or on Windows `atref.exe` and the `python.exe` that only starts another."""
+        return _stem(self.words[0]) in _SHELLS or "atref" in map(_stem, self.words[:2])
 
     def has_flag(self, flag: str) -> bool:
         return any(word.partition("=")[0] == flag for word in self._options)
@@ -66,7 +71,7 @@ def above() -> Process | None:
             process = describe(parent.pid)
             if process and process.is_named_claude:
                 return process
-            if _stem(parent.name()) not in _SHELLS:
+            if not (process and process.is_go_between):
                 break
     except psutil.Error:
         pass
