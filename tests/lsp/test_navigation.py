@@ -10,7 +10,7 @@ def test_goes_to_the_line_and_links_there(project, editor):
     found = editor.request("textDocument/definition", **where)
     assert (path_of(found["uri"]), found["range"]["start"]["line"]) == (project / "src/a.py", 2)
     (link,) = editor.request("textDocument/documentLink", textDocument=where["textDocument"])
-    assert link["target"] == (project / "src/a.py").as_uri() + "#L3"
+    assert (path_of(link["target"]), link["target"][-3:]) == (project / "src/a.py", "#L3")
 
 
 def test_finds_who_refers_to_a_file(project, editor):

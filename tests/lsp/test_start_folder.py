@@ -72,7 +72,7 @@ def test_a_prompt_resolves_as_the_claude_code_that_opened_it(
 
 def test_the_editor_can_restore_the_choice(folders, start_editor):
     editor = start_editor(*folders, options={"startFolder": folders[1].as_uri()})
-    assert editor.request("atref/startFolder")["uri"] == folders[1].as_uri()
+    assert path_of(editor.request("atref/startFolder")["uri"]) == folders[1]
     gone = [{"uri": folders[1].as_uri(), "name": "other"}]
     editor.notify("workspace/didChangeWorkspaceFolders", event={"added": [], "removed": gone})
     assert editor.request("atref/startFolder")["uri"] == folders[0].as_uri()

@@ -15,6 +15,7 @@ NAMES = "Windows allows no such file name"
 CASE = "needs a disk that tells names apart by case"
 SCRIPTS = "needs a POSIX shell"
 PATHS = "was recorded with a POSIX path"
+PROGRAM = "was recorded with a POSIX program"
 LONG = "takes minutes under Wine"
 CLAUDE = "drives the real Claude Code"
 REPEAT = "a further case of a test that starts processes, which is slow under Wine"
@@ -25,7 +26,7 @@ BY_SOURCE = {
     r"chmod|chown|mkfifo|umask": MODES,
     r"\bSIG[A-Z]+\b": SIGNALS,
 }
-"""By what a test's own text holds."""
+"""By what the text of a test, or of its file's fixtures, holds."""
 BY_CASE_KEY = {"symlinks": LINKS}
 """By what a conformance case asks for."""
 BY_NAME = {
@@ -34,6 +35,11 @@ BY_NAME = {
     "*/test_any_text.py::*": LONG,
     "*/test_long_life.py::*": LONG,
     "*/test_properties.py::*": LONG,
+    "*/test_mcp.py::*": LONG,
+    "*/test_server_states.py::*": LONG,
+    "*::test_previewed_text_stays_text": NAMES,
+    "*::test_plain_text_gets_no_markup_*": NAMES,
+    "*::test_a_kits_commands_are_checked_*": CASE,
     "*::test_moves_keep_all_loading_*": LONG,
     "*::test_a_file_cannot_steer_the_terminal": NAMES,
     "*::test_follows_the_imports_that_a_fix_uncovers": CASE,
@@ -48,7 +54,9 @@ BY_NAME = {
     "*[prompt: backslash separator]": PATHS,
     "*[deny: Read(/{root}/shared/**)]": PATHS,
     "*[directories: double slash]": PATHS,
-    "*[server: headersHelper]": SCRIPTS,
+    "*[server: headersHelper]": PROGRAM,
+    "*[nearly: a resource's URI]": PROGRAM,
+    "*[plugin: MCP resource]": PROGRAM,
 }
 """By a test's id, with `*` for any text."""
 
@@ -69,7 +77,8 @@ def repeats(items):
 
 def reason_to_leave_out(item):
     case = item.callspec.params.get("case") if hasattr(item, "callspec") else None
-    source = inspect.getsource(item.function)
+    fixtures = (vars(item.module)[name] for name in item.fixturenames if name in vars(item.module))
+    source = "".join(map(inspect.getsource, [item.function, *fixtures]))
     reasons = [
         *(mark.kwargs["reason"] for mark in item.iter_markers("skipif") if mark.args[0]),
         *(why for name, why in BY_NAME.items() if has_id(item, name)),
