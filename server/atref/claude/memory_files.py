@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from enum import Enum
 from typing import NamedTuple
 
-from atref.claude.names import AGENTS_MD, CLAUDE_FOLDER, CLAUDE_MD, LOCAL_MD
+from atref.claude.names import AGENTS_MD, CLAUDE_FOLDER, CLAUDE_MD, LOCAL_MD, RULES_FOLDER
 from atref.claude.path_patterns import gitignore_patterns, without_final_stars
 from atref.files.disk import Disk
 from atref.files.paths import is_within, relative
@@ -42,9 +42,7 @@ class Candidate(NamedTuple):
 
 
 def personal_candidates(disk: Disk, folder: str, origin: Origin, start: str) -> list[Candidate]:
-    rules = os.path.join(
-        folder, *(["rules"] if origin is Origin.USER else [CLAUDE_FOLDER, "rules"])
-    )
+    rules = os.path.join(folder, "rules" if origin is Origin.USER else RULES_FOLDER)
     return [
         Candidate(os.path.join(folder, CLAUDE_MD), origin, start),
         *(Candidate(path, origin, start, True) for path in markdown_files(disk, rules)),
@@ -53,7 +51,7 @@ def personal_candidates(disk: Disk, folder: str, origin: Origin, start: str) -> 
 
 def project_candidates(disk: Disk, folder: str) -> list[Candidate]:
     *shared, local = claude_candidates(folder)
-    rules = markdown_files(disk, os.path.join(folder, CLAUDE_FOLDER, "rules"))
+    rules = markdown_files(disk, os.path.join(folder, RULES_FOLDER))
     return [*shared, *(Candidate(path, Origin.PROJECT, folder, True) for path in rules), local]
 
 

@@ -3,6 +3,7 @@
 import os
 
 CLAUDE_FOLDER = ".claude"
+RULES_FOLDER = os.path.join(CLAUDE_FOLDER, "rules")
 
 CLAUDE_MD = "CLAUDE.md"
 LOCAL_MD = "CLAUDE.local.md"

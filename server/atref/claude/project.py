@@ -83,11 +83,8 @@ class Project:
 
     @cached_property
     def settings(self) -> Settings:
-        checkouts = [
-            folder
-            for folder in (self.main_checkout, self.git_root)
-            if folder and self.disk.exists(os.path.join(folder, ".git"))
-        ]
+        main = self.main_checkout
+        checkouts = [main] if main and self.disk.exists(os.path.join(main, ".git")) else []
         return Settings(self.disk, self.user, self.start, checkouts)
 
     @property

@@ -1,7 +1,7 @@
 """Whether a file may enter memory, wherever in the import graph it stands."""
 
 from atref.claude import facts
-from atref.claude.memory_files import Origin
+from atref.claude.memory_files import Candidate, Origin, agents_candidates
 from atref.claude.project import Project
 from atref.files.disk import Disk
 from atref.files.paths import extension, is_within
@@ -13,12 +13,13 @@ _HEAD_BYTES = 256
 _IMPORTABLE = facts.IMPORTED_EXTENSIONS | {""}
 
 
-def root_refusal(project: Project, path: str, origin: Origin) -> Skipped | None:
+def root_refusal(project: Project, root: Candidate) -> Skipped | None:
     """Of a file that Claude Code looks for by its name. It may be outside, but not lead there."""
-    real = project.disk.real(path)
+    path, origin, real = root.path, root.origin, project.disk.real(root.path)
+    stays = real == path or any(real == each.path for each in agents_candidates(root.owner))
     return (
         _not_a_file(project.disk, path)
-        or _forbidden(project, path, origin, *([real] if real != path else []))
+        or _forbidden(project, path, origin, *([] if stays else [real]))
         or content_refusal(project.disk, path)
     )
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from atref.claude import facts
 from atref.claude.memory_files import Candidate, matching_pattern, project_candidates
+from atref.claude.names import RULES_FOLDER
 from atref.claude.project import Project
 from atref.files.paths import extension, is_within
 from atref.model import agents_md
@@ -38,15 +39,18 @@ def arrivals(
         return []
     # Claude Code goes by path here, so a file comes again under a link's name.
     present = {file.path for file in launch.unconditional()}
+    sent: set[str] = set()
+    prompt = [_mentioned(project, path) for path in mentioned]
+    attached = {play.path for play in prompt if play.is_sent}
     found = []
-    for plays in (
-        [_mentioned(project, path) for path in mentioned],
-        [_read(project, path) for path in read],
-    ):
-        present |= {play.path for play in plays if play.is_sent}
+    for plays in (prompt, [_read(project, path) for path in read]):
+        sent |= {play.path for play in plays if play.is_sent}
         for path, brings_claude_md, brings_agents_md, _ in plays:
-            files = [*_claude_md(launch, path)] if brings_claude_md else []
-            files += agents_md.on_the_way(launch, os.path.dirname(path)) if brings_agents_md else []
+            claude = _claude_md(launch, path) if brings_claude_md else ()
+            agents = agents_md.on_the_way(launch, os.path.dirname(path)) if brings_agents_md else ()
+            files = [file for file in claude if file.path not in sent]
+            # That pass keeps no track of what Claude has read.
+            files += [f for f in agents if f.path != path and (f.parent or f.path not in attached)]
             for file in files:
                 if file.path not in present:
                     present.add(file.path)
@@ -107,7 +111,7 @@ def _claude_md(launch: Memory, path: str) -> Iterator[MemoryFile]:
         project, (c for up in folders for c in project_candidates(project.disk, up)), launch
     )
     # Rules with `paths` are read anew, and those of added folders not at all.
-    waiting = [file.root for file in launch.files.values() if file.patterns]
+    waiting = [root for file in launch.files.values() if file.patterns for root in _roots(file)]
     rules = Pass(
         project, (each for each in waiting if is_within(project.start, each.owner)), launch
     )
@@ -115,6 +119,13 @@ def _claude_md(launch: Memory, path: str) -> Iterator[MemoryFile]:
         if _matching_pattern(project, file, path):
             yield file
     yield from nested.unconditional()
+
+
+def _roots(file: MemoryFile) -> Iterator[Candidate]:
+    """A rule that another one imports is also found by itself."""
+    yield file.root
+    if file.parent and is_within(file.path, os.path.join(file.root.owner, RULES_FOLDER)):
+        yield file.root._replace(path=file.path, is_rule=True)
 
 
 def _matching_pattern(project: Project, file: MemoryFile, path: str) -> str | None:

@@ -98,10 +98,10 @@ class Memory:
             self.follow(real if candidate.is_rule else path, candidate)
 
     def _refusal(self, candidate: Candidate) -> Skipped | None:
-        project, (path, origin, owner, is_rule) = self.project, candidate
+        project, (path, _, owner, is_rule) = self.project, candidate
         if project.memory_switch:
             return Skipped(Reason.MEMORY_OFF, path)
-        if (refusal := root_refusal(project, path, origin)) or not is_rule:
+        if (refusal := root_refusal(project, candidate)) or not is_rule:
             return refusal
         # A rule that is a link is judged as an import of its real path.
         real, real_owner = project.disk.real(path), project.disk.real(owner)
