@@ -60,10 +60,12 @@ def generated(scratch, parts):
         "memory": lambda: server_bench.memory_rows(large(), LARGE),
         "long-life": lambda: server_bench.long_life_rows(scratch / "long-life"),
     }
-    yield table(row for name, measure in rows.items() if name in parts for row in measure())
+    yield from table(row for name, measure in rows.items() if name in parts for row in measure())
     if "live" in parts:
-        yield "\n".join(f"- {note}" for note in server_bench.responsiveness_notes(large(), paths))
+        yield ""
+        yield from (f"- {note}" for note in server_bench.responsiveness_notes(large(), paths))
     if "growth" in parts:
+        yield ""
         yield growth_bench.growth_table(scratch)
 
 
@@ -72,7 +74,7 @@ def real(root):
     command = [peer("rg"), "--no-config", "--files", "--hidden", "--glob", "!.git"]
     paths = sorted(subprocess.check_output(command, cwd=root, text=True).splitlines())
     size = f"{len(paths):,} files"
-    yield table(
+    yield from table(
         server_bench.completion_rows(root, paths)
         + index_bench.right_file_first_rows(paths)
         + index_bench.full_index_rows(str(root))
@@ -98,8 +100,8 @@ def main():
                 del os.environ[name]
         os.environ |= dict.fromkeys(["HOME", "USERPROFILE"], str(scratch / "home"))
         root = arguments.repository
-        for section in real(root.resolve()) if root else generated(scratch, arguments.only):
-            print(section, end="\n\n", flush=True)
+        for line in real(root.resolve()) if root else generated(scratch, arguments.only):
+            print(line, flush=True)
 
 
 if __name__ == "__main__":

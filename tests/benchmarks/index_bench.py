@@ -79,7 +79,7 @@ def _rankers(paths):
         folders.setdefault(folder + slash, []).append(name)
     shards = Shards()
     for folder, names in folders.items():
-        shards.put(folder, names)
+        shards.edit(folder, names, ())
     shards.publish()
     return shards.rankers
 

@@ -26,8 +26,9 @@ class Row(NamedTuple):
 
 
 def table(rows):
-    """The rows as a Markdown table."""
-    lines = ["| measure | atref | peer | ratio | target | met |", "| --- " * 6 + "|"]
+    """The lines of a Markdown table, each as soon as it is measured."""
+    yield "| measure | atref | peer | ratio | target | met |"
+    yield "| --- " * 6 + "|"
     for row in rows:
         cells = (
             row.measure,
@@ -37,8 +38,7 @@ def table(rows):
             f"{'≥' if row.higher_is_better else '≤'} {row.target:g}×" if row.target else "none",
             ("yes" if row.met else "no") if row.target else "",
         )
-        lines.append(f"| {' | '.join(cells)} |")
-    return "\n".join(lines)
+        yield f"| {' | '.join(cells)} |"
 
 
 def milliseconds(action, *arguments):
