@@ -47,9 +47,10 @@ def arrivals(
         sent |= {play.path for play in plays if play.is_sent}
         for path, brings_claude_md, brings_agents_md, _ in plays:
             claude = _claude_md(launch, path) if brings_claude_md else ()
-            agents = agents_md.on_the_way(launch, os.path.dirname(path)) if brings_agents_md else ()
+            agents = agents_md.on_the_way(launch, os.path.dirname(path)) if brings_agents_md else []
             files = [file for file in claude if file.path not in sent]
-            # That pass keeps no track of what Claude has read.
+            # That pass knows only of the file at hand, and not what else Claude has read.
+            present |= {f.path for f in agents if f.path == path and f.parent}
             files += [f for f in agents if f.path != path and (f.parent or f.path not in attached)]
             for file in files:
                 if file.path not in present:
