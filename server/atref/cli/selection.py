@@ -34,6 +34,8 @@ class KeptWalk(Walk):
     def __init__(self, disk: Disk) -> None:
         super().__init__(disk, EXEMPT)
         self.disk = disk
+        # The patterns of rules take a second walk.
+        disk.listings = {}
         self.found: dict[str, list[str]] = {}
 
     def find_files(self, root: str, wanted: Wanted) -> Iterator[str]:

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar, cast
 from atref.files.cache import keep_latest
 from atref.files.paths import caseless, fold, respelled
 from atref.files.shares import admit, is_foreign, root_name
-from atref.files.system import LOCAL, Kind, System
+from atref.files.system import LOCAL, Kind, Listing, System
 
 T = TypeVar("T")
 MAX_READ = 4 * 1024 * 1024
@@ -42,6 +42,8 @@ class Disk:
         self._taken_at = time.time_ns()
         self.listed: set[str] = set()
         """Folders whose list of names was asked for."""
+        self.listings: dict[str, Listing] | None = None
+        """If set, walks share their listings here, at the cost of holding every name."""
 
     @property
     def consulted(self) -> Mapping[str, Entry]:
