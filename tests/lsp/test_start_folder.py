@@ -75,7 +75,7 @@ def test_the_editor_can_restore_the_choice(folders, start_editor):
     assert path_of(editor.request("atref/startFolder")["uri"]) == folders[1]
     gone = [{"uri": folders[1].as_uri(), "name": "other"}]
     editor.notify("workspace/didChangeWorkspaceFolders", event={"added": [], "removed": gone})
-    assert editor.request("atref/startFolder")["uri"] == folders[0].as_uri()
+    assert path_of(editor.request("atref/startFolder")["uri"]) == folders[0]
 
 
 def test_a_start_folder_that_is_refused_is_told_once(folders, start_editor):

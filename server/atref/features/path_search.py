@@ -72,6 +72,7 @@ def _ranker(_folder: str, names: list[str]) -> Ranker:
 
 def _queries(disk: Disk, query: str, folder: str, roots: list[str]) -> list[tuple[str, str]]:
     """What to ask each root. A typed folder that exists narrows the search to itself."""
+    is_anchored = query.startswith(("~/", "/", "$")) or os.path.isabs(query)
     if "/" in query and disk.is_folder(folder):
         rest = query.rpartition("/")[2]
         narrowed = [
@@ -79,9 +80,9 @@ def _queries(disk: Disk, query: str, folder: str, roots: list[str]) -> list[tupl
             for root in roots
             if is_within(folder, root)
         ]
-        if query.startswith((".", "~", "/", "$")) and (narrowed or not rest):
+        if (is_anchored or query.startswith((".", "~"))) and (narrowed or not rest):
             return narrowed
-    if query.startswith(("~/", "/", "$")):
+    if is_anchored:
         return []
     return [(root, _LEADING_STEPS.sub("", query, count=1)) for root in roots]
 
