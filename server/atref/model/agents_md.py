@@ -103,7 +103,8 @@ def _rivals_at_launch(launch: Memory) -> list[Candidate]:
         each
         for folder in above(project.start)
         for each in claude_candidates(folder)
-        if each.path != users and is_read_above(project, each) and launch.find(disk.real(each.path))
+        if each.path != users and is_read_above(project, each)
+        if each.path not in launch.refused and launch.find(disk.real(each.path))
     ]
     return rivals + [
         file.root

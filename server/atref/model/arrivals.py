@@ -49,9 +49,10 @@ def arrivals(
             claude = _claude_md(launch, path) if brings_claude_md else ()
             agents = agents_md.on_the_way(launch, os.path.dirname(path)) if brings_agents_md else []
             files = [file for file in claude if file.path not in sent]
-            # That pass knows only of the file at hand, and not what else Claude has read.
+            # That pass knows only of the files at hand, and not what else Claude has read.
             present |= {f.path for f in agents if f.path == path and f.parent}
-            files += [f for f in agents if f.path != path and (f.parent or f.path not in attached)]
+            at_hand = {path, *attached}
+            files += [f for f in agents if not (f.path in at_hand and _is_beside_its_root(f))]
             for file in files:
                 if file.path not in present:
                     present.add(file.path)
@@ -120,6 +121,10 @@ def _claude_md(launch: Memory, path: str) -> Iterator[MemoryFile]:
         if _matching_pattern(project, file, path):
             yield file
     yield from nested.unconditional()
+
+
+def _is_beside_its_root(file: MemoryFile) -> bool:
+    return is_within(file.path, file.root.owner)
 
 
 def _roots(file: MemoryFile) -> Iterator[Candidate]:
