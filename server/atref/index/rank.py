@@ -7,7 +7,7 @@ matches of the base name come first, then fuzzy ones; the shorter text wins a ti
 import heapq
 import unicodedata
 from array import array
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple, Protocol
 
@@ -142,17 +142,23 @@ def _finder(step: _Pass, limit: int) -> Find:
     return finder(step.needle, step.matching, limit, case_matters, 12 if step.on_names else 8)
 
 
-def shortlist(
-    query: str, names: Callable[[], str], paths: Callable[[], str], limit: int
-) -> list[int]:
+def shortlist(query: str, names: Iterable[str], paths: Iterable[str], limit: int) -> list[int]:
     """Positions among which the best lie, for a list that is too long to prepare for one search.
 
-    Both texts hold one item after another, parted by NUL. Of equal matches, the earliest are kept.
+    Both are read only if need be, as rows of items parted by NUL. Of equal matches, the earliest
+    are kept.
     """
     if not query or len(query) > MAX_QUERY_LENGTH:
         return []
-    texts = {True: names, False: paths}
-    haystacks = cache(lambda on_names: prepared(_key(texts[on_names]()).split("\0")))
+
+    @cache
+    def haystacks(on_names: bool) -> object:
+        # Row by row, as one Japanese name would make a single text wide and slow to split.
+        items: list[str] = []
+        for row in names if on_names else paths:
+            items += _key(row).split("\0")
+        return prepared(items)
+
     found: dict[int, None] = {}
     for tier in _tiers(_key(query)):
         for step in tier:

@@ -69,8 +69,8 @@ class StoredRoot:
             return list(islice(chain.from_iterable(every), SHORTLISTED))
         found = shortlist(
             query,
-            lambda: "\0".join(joined.values()).replace("/", ""),
-            lambda: "\0".join([key + row.replace("\0", "\0" + key) for key, row in joined.items()]),
+            (row.replace("/", "") for row in joined.values()),
+            (key + row.replace("\0", "\0" + key) for key, row in joined.items()),
             limit,
         )
         keys = list(joined)
