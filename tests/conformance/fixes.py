@@ -54,6 +54,12 @@ def _mend(case: scenario.Case, root: Path, cwd: str, prompt: str) -> Iterator[tu
                     yield f"{document.dialect.noun}, {finding.rule.name}: {title}", name, text
 
 
+def can_be_told(fixed: scenario.Case) -> bool:
+    """A mention that now repeats another one adds nothing to what loads."""
+    mentions = [word for word in str(fixed.get("prompt", "")).split() if word.startswith("@")]
+    return len(set(mentions)) == len(mentions)
+
+
 def has_worked(fixed: scenario.Case) -> bool:
     """Whether something loads that did not before."""
     return bool(compare.observed(fixed) - compare.observed({"observed": fixed["before"]}))

@@ -87,6 +87,7 @@ def generated_projects(claude: Path, count: int, seed: int) -> bool:
 def fixed_references(claude: Path) -> bool:
     labelled = [case for case in scenario.load(scenario.CASE_FILES) if case.get("expect")]
     mended = [fixed for case in labelled for fixed in fixes.fixed_cases(case)]
+    mended = list(filter(fixes.can_be_told, mended))
     by_kind = defaultdict(list)
     for case in record(claude, "fixed.json", mended):
         by_kind[case["kind"]].append(case)
