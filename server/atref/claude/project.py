@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -83,9 +82,7 @@ class Project:
 
     @cached_property
     def settings(self) -> Settings:
-        main = self.main_checkout
-        checkouts = [main] if main and self.disk.exists(os.path.join(main, ".git")) else []
-        return Settings(self.disk, self.user, self.start, checkouts)
+        return Settings(self.disk, self.user, self.start, self.main_checkout)
 
     @property
     def respects_gitignore(self) -> bool:

@@ -38,11 +38,13 @@ class Setting(NamedTuple):
 
 
 class Settings:
-    def __init__(self, disk: Disk, user: User, start: str, checkouts: list[str]) -> None:
+    def __init__(self, disk: Disk, user: User, start: str, main_checkout: str | None) -> None:
         places = {os.path.join(user.config_folder, names.SETTINGS): Level.USER}
         places.setdefault(os.path.join(start, SHARED_SETTINGS), Level.PROJECT)
-        for folder in (*checkouts, start):
-            places[os.path.join(folder, LOCAL_SETTINGS)] = Level.LOCAL
+        # A bare repository has no settings.
+        if main_checkout and disk.exists(os.path.join(main_checkout, ".git")):
+            places[os.path.join(main_checkout, LOCAL_SETTINGS)] = Level.LOCAL
+        places[os.path.join(start, LOCAL_SETTINGS)] = Level.LOCAL
         self.files = [
             (file, level)
             for path, level in places.items()
