@@ -31,10 +31,11 @@ _SECRET = lazy(
     )(?:~|\.(?:bak|backup|old|orig|save))?$"""
 )
 # Published on purpose, or code and prose about secrets: `.env.example`, `vite.env.d.ts`.
-_HARMLESS = lazy(
+_PUBLISHED = lazy(
     r"(?i)(?:^|[._-])(?:example|sample|template|tmpl|tpl|dist|defaults?|schema)(?:[._-]|$)"
-    r"|\.(?:mdx?|[cm]?[jt]sx?|py|go|rs)$"
 )
+_CODE_AND_PROSE = tuple(".md .mdx .js .jsx .cjs .mjs .ts .tsx .cts .mts .py .go .rs".split())
+_KEY_FOLDERS = ("/.ssh", "/.gnupg")
 
 
 def is_sensitive(*names_of_one_file: str) -> bool:
@@ -42,9 +43,12 @@ def is_sensitive(*names_of_one_file: str) -> bool:
 
 
 def _is_secret(path: str) -> bool:
+    folder, _, name = path.lower().rpartition("/")
+    if name.endswith(_CODE_AND_PROSE):
+        return folder.endswith(_KEY_FOLDERS)
     found = _SECRET.search(path)
     if not found:
         return False
     # `example.com.key` is a key all the same, and so is whatever lies in `.ssh`.
     name = found[0][1:]
-    return "/" in name or name.lower().endswith((".key", ".pem")) or not _HARMLESS.search(name)
+    return "/" in name or name.lower().endswith((".key", ".pem")) or not _PUBLISHED.search(name)

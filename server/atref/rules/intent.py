@@ -1,7 +1,6 @@
 """The file that a writer meant by an `@` that does not load it."""
 
 import os
-import re
 from enum import Enum
 from typing import NamedTuple
 
@@ -16,17 +15,18 @@ from atref.syntax.intended_paths import (
     intended_paths,
     stands_alone,
 )
+from atref.syntax.regex import lazy
 
 _TEMPLATE_SUFFIXES = (".tmpl", ".template", ".j2", ".jinja")
-_TRAILING = re.compile(r"""[.,:;?!)\]}"'`*_~>|。、」』）]$""")
-_GLOB = re.compile(r"\*|\?(?=.*\.\w+$)|\{[^{}]*,[^{}]*\}")
-_RUNS_INTO_PROSE = re.compile(
+_TRAILING = lazy(r"""[.,:;?!)\]}"'`*_~>|。、」』）]$""")
+_GLOB = lazy(r"\*|\?(?=.*\.\w+$)|\{[^{}]*,[^{}]*\}")
+_RUNS_INTO_PROSE = lazy(
     r"""^["'<“‘「『]|[`、。]|\]\(|（[^）]*$|[A-Za-z][をがはにでとや][^/]*[A-Za-z]\."""
 )
 # By whether a whole file name comes before it, after which `[1]`, `<br>` and `…` are prose.
 _PLACEHOLDER_AHEAD = {
-    False: re.compile(r"[/_-]*(?:[$%{\[…]|<(?!/)|\.\.\.)|(?<=\.)\.|(?<=/)\*(?!\*)|/\*(?!\*)"),
-    True: re.compile(r"[$%{]"),
+    False: lazy(r"[/_-]*(?:[$%{\[…]|<(?!/)|\.\.\.)|(?<=\.)\.|(?<=/)\*(?!\*)|/\*(?!\*)"),
+    True: lazy(r"[$%{]"),
 }
 
 
@@ -54,6 +54,8 @@ def intent_at(document: TextDocument, at: int) -> Intent | None:
     follows_word = before.isascii() and before.isalnum()
     candidates = list(intended_paths(document.text, at, tuple(document.variables)))
     found = _found(document, candidates, follows_word)
+    if found and found.intended.end >= max(each.end for each in candidates):
+        return found
     absent = None if follows_word else _absent(document, candidates)
     if found and absent and _covers(found.intended, absent.intended):
         return found

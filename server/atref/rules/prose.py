@@ -9,6 +9,7 @@ from atref.model.documents import TextDocument
 from atref.syntax.intended_paths import IntendedPath, stands_alone
 from atref.syntax.lines import line_around
 from atref.syntax.reference import MarkdownContext
+from atref.syntax.regex import lazy
 
 _OTHER_FILES = ".mdc .mdx .markdown .prisma .tf .jsonc .jsonl .json5 .example .svg .mmd .ipynb"
 _KNOWN = facts.IMPORTED_EXTENSIONS | facts.MEDIA_EXTENSIONS | set(_OTHER_FILES.split())
@@ -19,16 +20,17 @@ _ALSO_WORDS = frozenset(
 )
 # A path to one of these that starts with `/` or `~/` is more often a bundler's alias.
 _BUNDLED = frozenset(".js .jsx .ts .tsx .mjs .vue .svelte .astro .css .scss .svg .png".split())
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = lazy(
     r"[<>{}$%…]|\[[^]/]*\]|\.\.\.|(?:^|/)path/to/|X{3}|x{3}|YYYY|NNN"
     r"|(?:^|/)(?:file|filename|filepath|path|foo|your[-_][\w-]+|ファイル名?|ファイルパス)\.\w+$"
 )
-_STARTS_AS_PATH = re.compile(r"(?:\.\.?|~)/+[^/]")
-_LITERAL_HTML = re.compile(r"\s*<(?:pre|script|style|code|textarea)\b", re.IGNORECASE)
+_STARTS_AS_PATH = lazy(r"(?:\.\.?|~)/+[^/]")
+_LITERAL_HTML = lazy(r"\s*<(?:pre|script|style|code|textarea)\b", re.IGNORECASE)
 # `"@components/Button"`
-_QUOTED_WORD = re.compile(r"""(?<=["'“‘])@([\w./*~$\[\]-]{1,300})["'”’]""", re.ASCII)
+_OPENING_QUOTES = tuple("\"'“‘")
+_QUOTED_WORD = lazy(r"""@([\w./*~$\[\]-]{1,300})["'”’]""", re.ASCII)
 # `from "`, `require("`, `jest.mock('`
-_TAKES_MODULE = re.compile(
+_TAKES_MODULE = lazy(
     r"(?:\b(?:from|import|use|forward) +|\b(?:import|require|mock|resolve) *\( *).\Z"
 )
 _LOOK_BACK = 20_000
@@ -52,7 +54,7 @@ def context_at(document: TextDocument, at: int) -> MarkdownContext | None:
 
 
 def is_module_alias(text: str, at: int) -> bool:
-    quoted = _QUOTED_WORD.match(text, at)
+    quoted = _QUOTED_WORD.match(text, at) if text.endswith(_OPENING_QUOTES, 0, at) else None
     if not quoted:
         return False
     is_code = extension(quoted[1]) in _BUNDLED and "/" in quoted[1]

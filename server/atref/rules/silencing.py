@@ -13,11 +13,12 @@ from atref.syntax import front_matter
 from atref.syntax.edits import Edit, apply_edits
 from atref.syntax.lines import line_around, newline_of
 from atref.syntax.quoting import code
+from atref.syntax.regex import lazy
 
 Levels = dict[str, str]
 """A severity or `off`, by the name of a rule."""
-_MARGIN = re.compile(r"[ \t>]*")
-_RULES_TABLE = re.compile(r"^\[rules\][^\r\n]*", re.MULTILINE)
+_MARGIN = lazy(r"[ \t>]*")
+_RULES_TABLE = lazy(r"^\[rules\][^\r\n]*", re.MULTILINE)
 
 
 def levels_for(document: Document, sources: list[Options]) -> Levels:

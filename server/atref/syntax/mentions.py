@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import islice
 
 from atref.syntax import markdown
 from atref.syntax.dialect import Dialect
@@ -38,10 +38,8 @@ def scan_mentions(text: str) -> Scan:
 
 
 def mentions_in(text: str) -> tuple[Reference, ...]:
-    # `@"…"` hides each `@` inside, also across lines, and even where it is no mention itself.
-    unquoted = _IN_QUOTES.sub(lambda quoted: "@" + quoted[1].replace("@", "_"), text)
-    agents = chain(_QUOTED_AGENT.finditer(text), _AGENT.finditer(unquoted))
-    kinds = (_quoted(text), _bare(text, unquoted), map(_agent, agents))
+    unquoted = _without_quoted_signs(text)
+    kinds = (_quoted(text), _bare(text, unquoted), _agents(text, unquoted))
     found = (reference for kind in kinds for reference in islice(kind, MAX_REFERENCES))
     return tuple(sorted(found, key=lambda reference: reference.start))
 
@@ -62,8 +60,15 @@ def without_quoted_mentions(typed: str) -> str:
     return _QUOTED_LINE.sub(lambda line: line[0].replace("@", "_"), typed)
 
 
+def _without_quoted_signs(text: str) -> str:
+    """`@"…"` hides each `@` inside, also across lines, and even where it is no mention itself."""
+    if '@"' not in text:
+        return text
+    return _IN_QUOTES.sub(lambda quoted: "@" + quoted[1].replace("@", "_"), text)
+
+
 def _quoted(text: str) -> Iterator[Reference]:
-    for match in _QUOTED.finditer(text):
+    for match in _QUOTED.finditer(text) if '@"' in text else ():
         content = match[1]
         if content.endswith(_AGENT_SUFFIX):
             continue
@@ -72,9 +77,11 @@ def _quoted(text: str) -> Iterator[Reference]:
             yield Reference(*match.span(), content, form=Form.RESOURCE)
 
 
-def _agent(match: re.Match[str]) -> Reference:
-    name = match[1].removeprefix("agent-") if match[0].startswith('@"') else match[1]
-    return Reference(*match.span(), name, form=Form.AGENT)
+def _agents(text: str, unquoted: str) -> Iterator[Reference]:
+    for match in _QUOTED_AGENT.finditer(text) if _AGENT_SUFFIX in text else ():
+        yield Reference(*match.span(), match[1].removeprefix("agent-"), form=Form.AGENT)
+    for match in _AGENT.finditer(unquoted) if "@agent-" in unquoted else ():
+        yield Reference(*match.span(), match[1], form=Form.AGENT)
 
 
 def _bare(text: str, unquoted: str) -> Iterator[Reference]:

@@ -7,7 +7,7 @@ from atref.syntax.regex import lazy
 _UNSAFE = "\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff"
 _UNSAFE_IN_BLOCK = lazy(f"[{_UNSAFE}]")
 _UNSAFE_IN_LINE = lazy(f"[\t\n{_UNSAFE}]")
-_NOT_UTF8 = re.compile("[\udc80-\udcff]")
+_NOT_UTF8 = lazy("[\udc80-\udcff]")
 _MAX_QUOTED = 300
 
 
@@ -18,7 +18,7 @@ def is_garbled(text: str) -> bool:
 
 def visible(text: str) -> str:
     """Text that can neither break a line nor steer a terminal."""
-    return _UNSAFE_IN_LINE.sub("\ufffd", text)
+    return text if text.isprintable() else _UNSAFE_IN_LINE.sub("\ufffd", text)
 
 
 def code(text: str) -> str:

@@ -138,9 +138,8 @@ def _advice(document: Document) -> str | None:
     """For a skill or subagent that is passed over. Notes that lie among them are left alone."""
     is_skill = document.kind.role is Role.STRAY_SKILL
     way = slashed(document.path).rpartition("/skills/" if is_skill else "/agents/")[2].split("/")
-    if any(map(_NOT_MEANT.search, way)):
-        return None
-    return _skill(document, way) if is_skill else _subagent(document, way)
+    advice = _skill(document, way) if is_skill else _subagent(document, way)
+    return advice if advice and not any(map(_NOT_MEANT.search, way)) else None
 
 
 def _skill(document: Document, way: list[str]) -> str | None:

@@ -1,4 +1,3 @@
-import re
 from collections.abc import Iterator
 
 from atref.model.documents import TextDocument
@@ -12,6 +11,7 @@ from atref.syntax.intended_paths import IntendedPath
 from atref.syntax.lines import line_around, newline_of
 from atref.syntax.quoting import code
 from atref.syntax.reference import MarkdownContext, Region
+from atref.syntax.regex import lazy
 
 RULE = Rule(
     "hidden-by-markdown",
@@ -26,9 +26,9 @@ RULE = Rule(
     rank=6,
     reasons=(Reason.QUOTED_LINE,),
 )
-_TAG_LINE_END = re.compile(r">[ \t]*(?=\r|\n)")
-_CLOSING_TAG_LINE = re.compile(r"(?<=[\r\n])[ \t]*</")
-_FENCE = re.compile(r"`{3,}|~{3,}")
+_TAG_LINE_END = lazy(r">[ \t]*(?=\r|\n)")
+_CLOSING_TAG_LINE = lazy(r"(?<=[\r\n])[ \t]*</")
+_FENCE = lazy(r"`{3,}|~{3,}")
 _REACH = 20_000
 
 

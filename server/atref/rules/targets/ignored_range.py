@@ -9,6 +9,7 @@ from atref.rules.finding import Finding, Fix, ready
 from atref.rules.subjects import Use
 from atref.syntax.edits import Edit
 from atref.syntax.quoting import code, counted
+from atref.syntax.regex import lazy
 
 RULE = Rule(
     "ignored-range",
@@ -19,9 +20,9 @@ RULE = Rule(
     {"review.prompt.md": "Explain @main.py#L1-L2\n", "main.py": "a = 1\nb = 2\nc = 3\n"},
     rank=15,
 )
-_STRAY_FRAGMENT = re.compile(r"#[\w-]+")
+_STRAY_FRAGMENT = lazy(r"#[\w-]+")
 # `#L2-L4`, `#2:4`, `#L2C5-L4C1`
-_NUMBERS = re.compile(r"#L?(\d{1,9})(?:C\d+)?(?:(?:[-,:~–]|\.\.)L?(\d{1,9})(?:C\d+)?)?", re.I)
+_NUMBERS = lazy(r"#L?(\d{1,9})(?:C\d+)?(?:(?:[-,:~–]|\.\.)L?(\d{1,9})(?:C\d+)?)?", re.I)
 
 
 def check_import(use: Use, _file: MemoryFile) -> Iterator[Finding]:
