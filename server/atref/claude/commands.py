@@ -2,15 +2,16 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 
 from atref.claude.file_kinds import SKILL_FILE, FileKind, Role
 from atref.claude.memory_files import markdown_files
 from atref.claude.source import Source
 from atref.files.disk import Disk
-from atref.files.paths import relative, slashed
+from atref.files.paths import relative
 from atref.syntax import front_matter
+from atref.syntax.records import NamedTuple
 from atref.syntax.regex import lazy
 
 if TYPE_CHECKING:
@@ -113,9 +114,3 @@ def fill_arguments(source: str, arguments: str) -> str:
     body = source[front_matter.split(source)[1] :]
     filled = _ARGUMENT.sub(value, body)
     return f"{body}\n\nARGUMENTS: {arguments}" if arguments and filled == body else filled
-
-
-def fill_folders(text: str, variables: Mapping[str, str]) -> str:
-    for variable, folder in variables.items():
-        text = text.replace(variable, slashed(folder))
-    return text

@@ -1,8 +1,7 @@
 """The texts that an editor has open. Through links, one file can be open under several names."""
 
-from typing import NamedTuple
-
 from atref.files.disk import Disk
+from atref.syntax.records import NamedTuple
 
 
 class Buffer(NamedTuple):

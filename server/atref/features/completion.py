@@ -1,7 +1,6 @@
 """The completion list at a cursor."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from atref.claude.file_kinds import Role
 from atref.features.completion_context import CompletionContext, completion_context_at
@@ -15,6 +14,7 @@ from atref.model.documents import ConfigDocument, Document, PromptDocument, Text
 from atref.model.explain import explain
 from atref.model.outcome import Skipped
 from atref.model.snapshot import Snapshot
+from atref.syntax.records import NamedTuple
 
 
 class Completions(NamedTuple):

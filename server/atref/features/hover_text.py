@@ -1,6 +1,6 @@
 """The answer to a hover."""
 
-from typing import NamedTuple
+from atref.syntax.records import NamedTuple
 
 
 class Hover(NamedTuple):

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from typing import NamedTuple
 
 from atref.claude import facts
 from atref.claude.folders import Verdict
@@ -19,6 +18,7 @@ from atref.syntax.edits import Edit
 from atref.syntax.imports import IMPORTS
 from atref.syntax.named_paths import Setting
 from atref.syntax.quoting import code
+from atref.syntax.records import NamedTuple
 from atref.syntax.reference import Form
 from atref.syntax.rewrite import takes, write_reference
 

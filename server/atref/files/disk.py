@@ -4,12 +4,13 @@ import codecs
 import os
 import time
 from collections.abc import Callable, Mapping
-from typing import NamedTuple, TypeVar, cast
+from typing import TypeVar, cast
 
 from atref.files.cache import keep_latest
 from atref.files.paths import caseless, fold, respelled
 from atref.files.shares import admit, is_foreign, root_name
 from atref.files.system import LOCAL, Kind, Listing, System
+from atref.syntax.records import NamedTuple
 
 T = TypeVar("T")
 MAX_READ = 4 * 1024 * 1024

@@ -2,7 +2,7 @@
 
 import os
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 
 def is_within(path: str, folder: str) -> bool:
@@ -40,6 +40,13 @@ def resolve(written: str, folder: str, home: str) -> str:
     if written == "~" or written.startswith("~/"):
         written = home + written[1:]
     return os.path.normpath(os.path.join(folder, written))
+
+
+def fill_folders(text: str, variables: Mapping[str, str]) -> str:
+    """With each `${NAME}` replaced by the folder that it stands for."""
+    for variable, folder in variables.items():
+        text = text.replace(variable, slashed(folder))
+    return text
 
 
 def from_home(path: str, home: str) -> str:

@@ -5,9 +5,10 @@ import stat
 import sys
 from collections.abc import Hashable
 from enum import Enum, auto
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from atref.files.shares import is_foreign
+from atref.syntax.records import NamedTuple
 
 
 class Kind(Enum):

@@ -9,9 +9,10 @@ import unicodedata
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from atref.index.matching import Find, Matching, finder, prepared
+from atref.syntax.records import NamedTuple
 
 MAX_QUERY_LENGTH = 1024
 SHORTLISTED = 500

@@ -1,13 +1,14 @@
 """Addresses each edit to the buffer, and the version of it, that it was measured on."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from lsprotocol import types
 
 from atref.files.disk import Disk
 from atref.lsp.server import Server
 from atref.syntax.edits import Edit
+from atref.syntax.records import NamedTuple
 
 
 class Change(NamedTuple):

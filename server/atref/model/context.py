@@ -1,17 +1,16 @@
 """All that Claude gets at launch, from one prompt and on reading files, and what it costs."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from atref.claude.commands import (
     BUILT_IN_COMMANDS,
     INVOCATION,
     commands_of,
     fill_arguments,
-    fill_folders,
 )
 from atref.claude.file_kinds import FileKind, Role
 from atref.claude.project import Project
+from atref.files.paths import fill_folders
 from atref.model.arrivals import Arrival, arrivals
 from atref.model.attachments import attached_text, path_in_play
 from atref.model.documents import MemoryDocument, PromptDocument, TextDocument
@@ -21,6 +20,7 @@ from atref.model.parsed import estimate_tokens
 from atref.model.resources import resource_tokens
 from atref.model.snapshot import Snapshot
 from atref.syntax.mentions import without_quoted_mentions
+from atref.syntax.records import NamedTuple
 
 
 class Context(NamedTuple):

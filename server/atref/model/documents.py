@@ -6,13 +6,12 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from atref.claude import facts
-from atref.claude.commands import fill_folders
 from atref.claude.config_file import ConfigFile
 from atref.claude.file_kinds import FileKind, Role
 from atref.claude.folders import SETTINGS_KEYS, FolderList
 from atref.claude.names import MULMOTERMINAL_KEYS
 from atref.claude.project import Project
-from atref.files.paths import is_within, relative, slashed
+from atref.files.paths import fill_folders, is_within, relative, slashed
 from atref.model.attachments import attach, selected_lines
 from atref.model.installation import installation_of
 from atref.model.memory import Memory, MemoryFile

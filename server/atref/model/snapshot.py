@@ -1,6 +1,7 @@
 """From a path to its document, in one look at the files."""
 
 import os
+from typing import TYPE_CHECKING
 
 from atref.claude.config_file import read_json, read_settings
 from atref.claude.dead_links import dead_link_kind
@@ -11,8 +12,6 @@ from atref.claude.plugin_files import PluginFiles
 from atref.claude.project import Project
 from atref.files.disk import Disk
 from atref.files.paths import ancestors, is_within
-from atref.files.unignored import UnignoredFiles
-from atref.model.arrivals import nested_memory
 from atref.model.documents import (
     ConfigDocument,
     DeadLink,
@@ -25,6 +24,9 @@ from atref.model.memory import Memory
 from atref.model.options import OPTIONS_FILE
 from atref.model.projects import Projects
 from atref.model.setup import Setup
+
+if TYPE_CHECKING:
+    from atref.files.unignored import UnignoredFiles
 
 # A plugin knows better what such a file is.
 _LOOSE_ROLES = (Role.STRAY_MEMORY, Role.STRAY_SKILL, Role.PROMPT, Role.SERVERS)
@@ -86,7 +88,9 @@ class Snapshot:
             return self.prompt(path, disk.text(path) or "", project, kind)
         return self._memory_document(path, project, kind)
 
-    def files_in(self, folder: str) -> UnignoredFiles:
+    def files_in(self, folder: str) -> "UnignoredFiles":
+        from atref.files.unignored import UnignoredFiles
+
         if folder not in self._walks:
             self._walks[folder] = UnignoredFiles(self.disk, folder)
         return self._walks[folder]
@@ -148,5 +152,7 @@ class Snapshot:
     def _nested_memory(self, project: Project, root: Candidate) -> Memory:
         key = (project, root.path)
         if key not in self._nested:
+            from atref.model.arrivals import nested_memory
+
             self._nested[key] = nested_memory(self.projects.launch(project), root)
         return self._nested[key]

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 from enum import Enum, auto
-from typing import NamedTuple
+
+from atref.syntax.records import NamedTuple
 
 
 class Resource(NamedTuple):

@@ -8,9 +8,10 @@ import sys
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal
 
 from atref.model.outcome import Reason
+from atref.syntax.records import NamedTuple
 
 if TYPE_CHECKING:
     from atref.rules.finding import Finding
@@ -36,6 +37,8 @@ CHECKS = {
     # (snapshot, ConfigDocument) -> findings, and (snapshot, document) for `.atref.toml`.
     "check_config": ("settings",),
     "check_options": ("settings",),
+    # (snapshot, ConfigDocument) -> findings. A file that adds folders.
+    "check_folders": ("folders",),
     # (Use), (Use, MemoryFile) and (Use, PromptDocument) -> findings. A reference that loads.
     "check_loaded": ("targets",),
     "check_import": ("targets", "imports"),

@@ -51,9 +51,9 @@ def _obstacle(snapshot: Snapshot, document: Document) -> Finding | None:
 
 def _guarded(document: Document, finding: Finding) -> Finding:
     def fixes(find: FileFinder) -> Iterator[Fix]:
-        from atref.rules.safety import may_edit
-
         for fix in finding.fixes(find):
+            from atref.rules.safety import may_edit
+
             yield fix._replace(is_safe=fix.is_safe and may_edit(document, finding, fix))
 
     return finding._replace(fixes=fixes)
@@ -64,6 +64,8 @@ def _in_text(snapshot: Snapshot, document: Document, levels: Levels) -> Iterator
         yield from reference_findings(document)
     if isinstance(document, ConfigDocument):
         yield from run_all("check_config", snapshot, document)
+        if document.folders and document.file.root.strings(*document.folders.keys):
+            yield from run_all("check_folders", snapshot, document)
     if document.kind.is_template:
         yield from run_all("check_template", snapshot, document)
     if document.kind.role is Role.OPTIONS:

@@ -2,7 +2,6 @@
 
 import os
 from enum import Enum
-from typing import NamedTuple
 
 from atref.files.disk import Disk
 from atref.files.paths import extension, fold
@@ -15,6 +14,7 @@ from atref.syntax.intended_paths import (
     intended_paths,
     stands_alone,
 )
+from atref.syntax.records import NamedTuple
 from atref.syntax.regex import lazy
 
 _TEMPLATE_SUFFIXES = (".tmpl", ".template", ".j2", ".jinja")
@@ -54,12 +54,19 @@ def intent_at(document: TextDocument, at: int) -> Intent | None:
     follows_word = before.isascii() and before.isalnum()
     candidates = list(intended_paths(document.text, at, tuple(document.variables)))
     found = _found(document, candidates, follows_word)
-    if found and found.intended.end >= max(each.end for each in candidates):
+    words = [] if follows_word else list(filter(_is_one_word, candidates))
+    if found and all(_covers(found.intended, each) for each in words):
         return found
-    absent = None if follows_word else _absent(document, candidates)
+    absent = _absent(document, words)
     if found and absent and _covers(found.intended, absent.intended):
         return found
     return absent or found
+
+
+def _is_one_word(intended: IntendedPath) -> bool:
+    habits = intended.misspellings
+    is_spaced = Misspelling.BARE_SPACE in habits and Misspelling.QUOTES not in habits
+    return not is_spaced and not FAINT_MISSPELLINGS.intersection(habits)
 
 
 def _covers(first: IntendedPath, second: IntendedPath) -> bool:
@@ -128,16 +135,7 @@ def _lookalikes(disk: Disk, path: str) -> list[str]:
 
 def _absent(document: TextDocument, candidates: list[IntendedPath]) -> Intent | None:
     is_taken = bool(candidates) and candidates[0].start in document.links_at
-    words = [
-        intended
-        for intended in candidates
-        if not FAINT_MISSPELLINGS.intersection(intended.misspellings)
-        and (
-            Misspelling.BARE_SPACE not in intended.misspellings
-            or Misspelling.QUOTES in intended.misspellings
-        )
-        and not _RUNS_INTO_PROSE.search(intended.path)
-    ]
+    words = [each for each in candidates if not _RUNS_INTO_PROSE.search(each.path)]
     if not words or _has_template(document, words):
         return None
     if glob := next((each for each in reversed(words) if _is_glob(document, each)), None):

@@ -1,8 +1,9 @@
 """All that differs between kinds of reference. Rules and features ask this, not the document."""
 
 from collections.abc import Callable
-from typing import Literal, NamedTuple
+from typing import Literal
 
+from atref.syntax.records import NamedTuple
 from atref.syntax.reference import Form, Scan
 
 

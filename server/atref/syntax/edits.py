@@ -1,7 +1,8 @@
 """Replacements in a text."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+
+from atref.syntax.records import NamedTuple
 
 
 class Edit(NamedTuple):

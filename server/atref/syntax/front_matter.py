@@ -9,8 +9,6 @@ from typing import Any
 from atref.syntax.reference import SPACE
 from atref.syntax.regex import lazy
 
-# The block closes at the next `---`, even in the middle of a line.
-_OPENING = lazy(rf"---[{SPACE}]*\n")
 _BLANK = lazy(rf"[{SPACE}]*")
 _RISKY_VALUE = lazy(r"^([\w-]+):[ \t]+(?![\"'])(?=.*(?:[{}\[\]*&#!|>%@`]|: ))(.*\S)", re.M)
 # `!a`, `a #b` or `[a]b`: on a line that ends in CRLF, these are not forgiven.
@@ -32,12 +30,17 @@ MAX_LENGTH = 100_000
 def split(text: str) -> tuple[str, int]:
     """The front matter's YAML, and the offset at which the body starts."""
     start = int(text.startswith("\ufeff"))
-    opening = _OPENING.match(text, start)
-    closing = text.find("---", opening.end()) if opening else -1
-    if not opening or closing < 0:
+    if not text.startswith("---", start):
         return "", start
-    blank = _BLANK.match(text, closing + 3)
-    return text[opening.end() : closing], blank.end() if blank else closing + 3
+    first = text.rfind("\n", start, _blank_end(text, start + 3)) + 1
+    # The block closes at the next `---`, even in the middle of a line.
+    closing = text.find("---", first) if first else -1
+    return ("", start) if closing < 0 else (text[first:closing], _blank_end(text, closing + 3))
+
+
+def _blank_end(text: str, start: int) -> int:
+    blank = _BLANK.match(text, start)
+    return blank.end() if blank else start
 
 
 def fields(text: str, needing: str) -> Mapping[str, Any]:

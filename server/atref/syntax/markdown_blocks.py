@@ -6,9 +6,9 @@ Claude Code's Markdown is close to CommonMark. Where they part, a recorded case 
 import re
 from collections.abc import Iterator
 from enum import Enum, auto
-from typing import NamedTuple
 
 from atref.syntax import markdown_html
+from atref.syntax.records import NamedTuple
 from atref.syntax.reference import SPACE
 from atref.syntax.regex import lazy
 
@@ -47,9 +47,7 @@ _OPENER = lazy(
     rf"|(?P<heading>{_HEADING})|(?P<rule>{_RULE})|(?P<quote>>)|(?P<item>{_BULLET}(?![^ \t]))"
     r"|(?P<html><)|(?P<definition>\[))"
 )
-_ENDS_PARAGRAPH = lazy(
-    rf" *+$| {{0,3}}(?:{_RULE}|{_HEADING}|>|{_FENCE}|(?:[*+-]|1[.)]) )|{markdown_html.INTERRUPTER}"
-)
+_INTERRUPTING_HTML = lazy(markdown_html.INTERRUPTER)
 _UNDERLINE = lazy(r" {0,3}(?:=++|-++) *+$")
 _NO_TITLE = lazy(rf"\s*+$|{_BULLET} |    | {{0,3}}(?:\t|```|~~~|[>#]|<[^>]++>$)")
 _ENDS_ITEM = lazy(rf"```|~~~|#|<(?:[A-Za-z].*>|!--)|{_BULLET}(?![^ \t])|{_RULE}")
@@ -145,7 +143,7 @@ class _Cutter:
 
     def _paragraph_end(self, row: int) -> int:
         row += 1
-        while row < self._stop and not _ENDS_PARAGRAPH.match(self.lines[row][0]):
+        while row < self._stop and not _ends_paragraph(self.lines[row][0]):
             row += 1
         return row
 
@@ -253,6 +251,19 @@ class _QuoteTail:
             kinds = (Kind.PARAGRAPH, Kind.DEFINITION)
             self._is_text = any(b.kind in kinds and b.lines[-1] is inner[-1] for b in last)
         return self._is_text
+
+
+def _ends_paragraph(text: str) -> bool:
+    opener = _OPENER.match(text)
+    match opener and opener.lastgroup:
+        case "blank":
+            return "\t" not in text
+        case "item":
+            return text.lstrip(" ").startswith(("* ", "+ ", "- ", "1. ", "1) "))
+        case "html":
+            return _INTERRUPTING_HTML.match(text) is not None
+        case kind:
+            return kind in ("fence", "heading", "rule", "quote")
 
 
 def _starts_with(pattern: re.Pattern[str], text: str, most_spaces: int) -> bool:

@@ -2,7 +2,6 @@ import os
 from collections.abc import Iterator
 
 from atref.claude import facts, names
-from atref.claude.commands import commands_of
 from atref.claude.file_kinds import SKILL_FILE, Role
 from atref.claude.folders import Verdict
 from atref.claude.memory_files import project_candidates
@@ -143,6 +142,8 @@ def _advice(document: Document) -> str | None:
 
 
 def _skill(document: Document, way: list[str]) -> str | None:
+    from atref.claude.commands import commands_of
+
     *folders, name = way
     if name.lower() != SKILL_FILE.lower() and not _keys(document):
         return None

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from atref.claude.file_kinds import Role
 from atref.files.paths import extension
 from atref.model.documents import PromptDocument, TextDocument
-from atref.model.outcome import Loaded
+from atref.model.outcome import Link, Loaded
 from atref.model.parsed import parsed
 from atref.model.snapshot import Snapshot
 from atref.rules import prose
@@ -49,14 +49,21 @@ def in_plain_text(document: TextDocument) -> Iterator[Finding]:
     """The first reference of a file that expands none."""
     message = _PLAIN_TEXT.get(document.kind.role)
     for at, links in sorted(document.links_at.items()):
-        if message and prose.context_at(document, at) not in prose.EXAMPLE_CONTEXTS:
-            from atref.rules.intent import intent_at
+        is_example = prose.context_at(document, at) in prose.EXAMPLE_CONTEXTS
+        if message and not is_example and _is_meant(document, at, links):
+            yield Finding(RULE, at, links[0].reference.end, message, severity_override="info")
+            return
 
-            if intent_at(document, at) or any(
-                link.reference.form is Form.RESOURCE for link in links
-            ):
-                yield Finding(RULE, at, links[0].reference.end, message, severity_override="info")
-                return
+
+def _is_meant(document: TextDocument, at: int, links: list[Link]) -> bool:
+    if any(link.reference.form is Form.RESOURCE for link in links):
+        return True
+    reference, outcome = links[0]
+    if isinstance(outcome, Loaded) and not outcome.is_folder and extension(reference.name):
+        return True
+    from atref.rules.intent import intent_at
+
+    return intent_at(document, at) is not None
 
 
 def check_template(snapshot: Snapshot, document: PromptDocument) -> Iterator[Finding]:

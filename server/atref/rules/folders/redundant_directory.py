@@ -21,7 +21,7 @@ RULE = Rule(
 )
 
 
-def check_config(_snapshot: Snapshot, document: ConfigDocument) -> Iterator[Finding]:
+def check_folders(_snapshot: Snapshot, document: ConfigDocument) -> Iterator[Finding]:
     for folders, entry in entries(document, Verdict.REPEATED, Verdict.START, Verdict.INSIDE):
         if entry.verdict is Verdict.REPEATED:
             cause = "repeats an earlier one"

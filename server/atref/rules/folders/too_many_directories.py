@@ -21,7 +21,7 @@ RULE = Rule(
 )
 
 
-def check_config(_snapshot: Snapshot, document: ConfigDocument) -> Iterator[Finding]:
+def check_folders(_snapshot: Snapshot, document: ConfigDocument) -> Iterator[Finding]:
     reason = f"MulmoTerminal keeps the first {facts.MAX_MULMOTERMINAL_FOLDERS} folders."
     for _, entry in entries(document, Verdict.SURPLUS):
         yield Finding(RULE, entry.node.start, entry.node.end, reason, effect=Effect.NOT_ADDED)

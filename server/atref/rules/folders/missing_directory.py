@@ -26,7 +26,7 @@ RULE = Rule(
 _HOME = lazy(r"(?:~|\$HOME|\$\{HOME\})(?=/|$)")
 
 
-def check_config(_snapshot: Snapshot, document: ConfigDocument) -> Iterator[Finding]:
+def check_folders(_snapshot: Snapshot, document: ConfigDocument) -> Iterator[Finding]:
     for folders, entry in entries(document, Verdict.MISSING):
         yield _missing(document, folders, entry)
 

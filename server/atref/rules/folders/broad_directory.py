@@ -18,7 +18,7 @@ RULE = Rule(
 )
 
 
-def check_config(_snapshot: Snapshot, document: ConfigDocument) -> Iterator[Finding]:
+def check_folders(_snapshot: Snapshot, document: ConfigDocument) -> Iterator[Finding]:
     project = document.project
     for _, entry in entries(document, Verdict.ADDED):
         # A folder in the user's settings is a parent of some projects only.
