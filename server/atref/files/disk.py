@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from typing import TypeVar, cast
 
 from atref.files.cache import keep_latest
-from atref.files.paths import caseless, fold, respelled
+from atref.files.paths import caseless, child, fold, respelled
 from atref.files.shares import admit, is_foreign, root_name
 from atref.files.system import LOCAL, Kind, Listing, System
 from atref.syntax.records import NamedTuple
@@ -38,8 +38,6 @@ class Disk:
         self._buffers = buffers or {}
         """Unsaved text by real path."""
         self._saved: dict[str, Entry] = {}
-        self._exact: set[str] = set()
-        """Folders that are known to tell names apart by case."""
         self._taken_at = time.time_ns()
         self.listed: set[str] = set()
         """Folders whose list of names was asked for."""
@@ -52,14 +50,14 @@ class Disk:
         return self._saved
 
     def entry(self, path: str) -> Entry:
-        saved = self._look(path, _MAX_LINKS)
+        saved = self._saved.get(path) or self._look(path, _MAX_LINKS)
         text = self._buffers.get(saved.real)
         if text is None:
             return saved
         return Entry(Kind.FILE, saved.real, len(text.encode(errors="replace")))
 
     def real(self, path: str) -> str:
-        return self._look(path, _MAX_LINKS).real
+        return (self._saved.get(path) or self._look(path, _MAX_LINKS)).real
 
     def spelling(self, path: str) -> str:
         """`path` with each name as the disk has it, which may ignore case. Links stay."""
@@ -120,14 +118,15 @@ class Disk:
 
     def _stored_name(self, folder: Entry, name: str) -> str:
         """Of a name that the folder answers to. It is listed only if it answers to two."""
-        if folder.real in self._exact or (other := respelled(name)) == name:
+        proofs = _proofs_of_case((self.system, folder.real), folder.version)
+        if proofs or (other := respelled(name)) == name:
             return name
         try:
-            self.system.status(os.path.join(folder.real, other))
+            self.system.status(child(folder.real, other))
         except OSError:
             # Disks differ in what they make of `ß`, or of Unicode forms.
             if name.isascii():
-                self._exact.add(folder.real)
+                proofs.append(name)
             return name
         names = self._names(folder) or ()
         if name in _as_set(folder.real, names):
@@ -147,7 +146,7 @@ class Disk:
             return Entry(Kind.MISSING, path)
         folder, name = os.path.split(path)
         parent = None if folder == path else self._look(folder, links_left)
-        path = os.path.normpath(os.path.join(parent.real, name)) if parent else root_name(path)
+        path = child(parent.real, name) if parent else root_name(path)
         if parent and parent.kind is not Kind.FOLDER:
             return Entry(Kind.MISSING, path, is_hidden=parent.is_hidden)
         try:
@@ -201,6 +200,12 @@ def _list(key: tuple[System, str], _version: object) -> tuple[str, ...] | None:
         return tuple(system.names(folder))
     except OSError:
         return None
+
+
+@keep_latest(1024)
+def _proofs_of_case(_key: tuple[System, str], _version: object) -> list[str]:
+    """The names that have shown a folder to tell names apart by case."""
+    return []
 
 
 @keep_latest(256)

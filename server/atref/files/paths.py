@@ -7,7 +7,8 @@ from collections.abc import Iterator, Mapping
 
 def is_within(path: str, folder: str) -> bool:
     """Whether `path` is `folder` or lies below it."""
-    path, folder = os.path.normcase(path), os.path.normcase(folder)
+    if not path.startswith(folder):
+        path, folder = os.path.normcase(path), os.path.normcase(folder)
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
 
 
@@ -18,6 +19,12 @@ def ancestors(folder: str) -> Iterator[str]:
         folder, previous = os.path.dirname(folder), folder
         if folder == previous:
             return
+
+
+def child(folder: str, name: str) -> str:
+    """One step from a folder whose path is normal already."""
+    path = folder.rstrip(os.sep) + os.sep + name
+    return os.path.normpath(path) if name in ("", os.curdir, os.pardir) else path
 
 
 def slashed(path: str) -> str:

@@ -65,7 +65,7 @@ class LocalSystem:
         return _plain(os.readlink(_literal(path)))
 
     def read(self, path: str, limit: int) -> bytes:
-        with open(_literal(path), "rb") as file:
+        with open(_literal(path), "rb", buffering=0) as file:
             return file.read(limit)
 
     def names(self, folder: str) -> list[str]:

@@ -81,6 +81,10 @@ class Watcher:
         """Whether a change in `folder` would be reported at once."""
         return folder in self._watched
 
+    def uncovered(self, key: str) -> set[str]:
+        """Those of the folders for `key` of which that is not so."""
+        return self._sets.get(key, set()) - self._watched
+
     def close(self) -> None:
         self._inbox.close()
 

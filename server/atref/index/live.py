@@ -125,7 +125,8 @@ class LiveRoot:
         tree.recheck(tree.keys_of(gaps))
         if must_recheck:
             tree.recheck_outside_rules()
-            tree.recheck([k for k in tree.listed() if not self._watcher.covers(tree.absolute(k))])
+            unwatched = tree.keys_of(sorted(self._watcher.uncovered("tree"), key=len))
+            tree.recheck(tree.listed() if self._is_broad else list(unwatched))
         while not self._closed and tree.step():
             pass
         self._shards.publish()

@@ -5,6 +5,7 @@ matches of the base name come first, then fuzzy ones; the shorter text wins a ti
 """
 
 import heapq
+import math
 import unicodedata
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
@@ -21,6 +22,7 @@ _WHOLE = 400_000
 _PREFIX = 200_000
 _SUBSTRING = 100_000
 _FUZZY_NAME = 8
+_BEST_WHOLE_FIT = 3
 _PER_CHARACTER = 1e-4
 
 
@@ -74,13 +76,17 @@ class Ranker:
             item = self.items[index]
             yield index, -item.count("/", 0, -1) - len(item) * _PER_CHARACTER
 
-    def _run(self, step: _Pass, find: Find) -> Iterator[tuple[int, float]]:
+    def _run(self, step: _Pass, find: Find, floor: float) -> list[tuple[int, float]]:
+        """What scores less than `floor` may be left out."""
+        found, is_whole = [], step.bonus == _WHOLE
         for match in find(self._names if step.on_names else self._texts):
-            index = self._order[match.index]
-            fit = (
-                _whole_fit(step.needle, self.items[index]) if step.bonus == _WHOLE else match.score
-            )
-            yield index, step.bonus + fit - self._lengths[match.index] * _PER_CHARACTER
+            index, cost = self._order[match.index], self._lengths[match.index] * _PER_CHARACTER
+            if step.bonus + (_BEST_WHOLE_FIT if is_whole else match.score) - cost >= floor:
+                fit = _whole_fit(step.needle, self.items[index]) if is_whole else match.score
+                found.append((index, step.bonus + fit - cost))
+            elif not is_whole:
+                break
+        return found
 
 
 def rank_texts(query: str, texts: Sequence[str], limit: int) -> list[tuple[int, float]]:
@@ -97,13 +103,17 @@ def search_all(
     scores: dict[tuple[Ranker, int], float] = {}
     if not query:
         scores = {(r, index): score for r in rankers for index, score in r._shallowest(limit)}
+    floor = -math.inf
     for tier in _tiers(_key(query)):
         for step in tier:
             find = _finder(step, limit)
             for ranker in rankers:
-                for index, score in ranker._run(step, find):
+                found = ranker._run(step, find, floor)
+                for index, score in found:
                     if score >= scores.get((ranker, index), score):
                         scores[ranker, index] = score
+                if found and len(scores) >= limit:
+                    floor = sorted(scores.values())[-limit]
         if len(scores) >= limit:
             break
     lowest = min(heapq.nlargest(limit, scores.values()), default=0)

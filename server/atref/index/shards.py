@@ -5,9 +5,9 @@ Names are kept joined: a string object for each path would be a third of the ind
 """
 
 from array import array
+from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator
-from itertools import accumulate
-from operator import add
+from itertools import accumulate, chain
 
 from atref.index.rank import Ranker
 
@@ -17,19 +17,31 @@ _FEW = 16
 
 
 class _Paths:
-    """Each of `names` in the folder at the same position."""
+    """A shard's paths as they are now, read from the same joined names that it holds."""
 
-    def __init__(self, folders: list[str], names: list[str]) -> None:
-        self._folders = folders
-        self._names = "\0".join(names)
-        self._lengths_before = array("I", accumulate(map(len, names), initial=0))
+    def __init__(self, names: dict[str, str]) -> None:
+        self._folders, self._joined = list(names), list(names.values())
+        counts = [joined.count("\0") - 1 for joined in self._joined]
+        self._firsts = array("I", accumulate(counts, initial=0))
+        each = chain.from_iterable(map(_split, self._joined))
+        self._lengths_before = array("I", accumulate(map(len, each), initial=0))
 
     def __getitem__(self, index: int) -> str:
-        start, end = self._lengths_before[index], self._lengths_before[index + 1]
-        return self._folders[index] + self._names[start + index : end + index]
+        at = bisect_right(self._firsts, index) - 1
+        first, before = self._firsts[at], self._lengths_before
+        shift = index - first + 1 - before[first]
+        name = self._joined[at][before[index] + shift : before[index + 1] + shift]
+        return self._folders[at] + name
 
     def __iter__(self) -> Iterator[str]:
-        return map(add, self._folders, self._names.split("\0"))
+        pairs = zip(self._folders, self._joined, strict=True)
+        return iter([folder + name for folder, joined in pairs for name in _split(joined)])
+
+    def depths(self) -> list[int]:
+        depths: list[int] = []
+        for folder, end in zip(self._folders, self._firsts[1:], strict=True):
+            depths += [folder.count("/")] * (end - len(depths))
+        return depths
 
 
 class _Shard:
@@ -40,14 +52,8 @@ class _Shard:
         self.ranker = Ranker(())
 
     def rebuild(self) -> None:
-        folders: list[str] = []
-        names: list[str] = []
-        depths: list[int] = []
-        for folder, joined in self.names.items():
-            names += _split(joined)
-            folders += [folder] * (len(names) - len(folders))
-            depths += [folder.count("/")] * (len(names) - len(depths))
-        self.ranker = Ranker(_Paths(folders, names), depths)
+        paths = _Paths(self.names)
+        self.ranker = Ranker(paths, paths.depths())
 
 
 class Shards:

@@ -53,11 +53,16 @@ def _swapped(path: str, folders: dict[str, str]) -> str:
 
 
 class Positions(LineIndex):
+    _last_range: tuple[int, int, types.Range] | None = None
+
     def at(self, offset: int) -> types.Position:
         return types.Position(*self.position(offset))
 
     def range(self, start: int, end: int) -> types.Range:
-        return types.Range(self.at(start), self.at(end))
+        # Nearly all items of a completion list replace the same span.
+        if not self._last_range or self._last_range[:2] != (start, end):
+            self._last_range = start, end, types.Range(self.at(start), self.at(end))
+        return self._last_range[2]
 
     def edit(self, edit: Edit) -> types.TextEdit:
         return types.TextEdit(self.range(edit.start, edit.end), edit.text)

@@ -14,6 +14,7 @@ from atref.model.survey import discover, may_be_document, survey
 
 # Sifting more would keep requests waiting, while looking at everything again is done in a thread.
 _MAX_SIFTED_CHANGES = 500
+_INDEXING_SECONDS = 5
 
 
 class Surveyor:
@@ -57,6 +58,9 @@ class Surveyor:
 
     async def _documents_in(self, folder: str) -> set[str]:
         if folder not in self._discovered:
+            if not self._server.files.index.wait(folder, 0):
+                # The end of indexing cuts this short, and has the folder searched anew anyway.
+                await asyncio.sleep(_INDEXING_SECONDS)
             found = await asyncio.to_thread(discover, Snapshot(self._server.setup), folder)
             log.debug("Found %d files to check in %s", len(found), folder)
             self._discovered[folder] = set(found)

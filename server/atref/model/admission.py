@@ -44,7 +44,8 @@ def content_refusal(disk: Disk, path: str) -> Skipped | None:
         return Skipped(Reason.UNREADABLE, path)
     if head[:_HEAD_BYTES].lstrip()[:1] not in "<-\ufeff":
         return None
-    return Skipped(Reason.EMPTY, path) if parsed_memory(disk, disk.real(path)).is_blank else None
+    is_blank = not head or parsed_memory(disk, disk.real(path)).is_blank
+    return Skipped(Reason.EMPTY, path) if is_blank else None
 
 
 def _not_a_file(disk: Disk, path: str) -> Skipped | None:

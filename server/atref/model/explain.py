@@ -1,5 +1,7 @@
 """Why something is skipped, in the words that findings, hovers and completion share."""
 
+from collections.abc import Callable
+
 from atref.claude import facts
 from atref.claude.project import Project
 from atref.claude.settings import Setting
@@ -74,19 +76,21 @@ def explain(skipped: Skipped, project: Project) -> str:
     if skipped.detail:
         return skipped.detail
     sentence, subject = _SENTENCES[skipped.reason], skipped.subject
-    if "{name}" in sentence:
-        return sentence.format(name=code(subject))
-    return sentence.format(
-        path=code(project.shorten(subject)),
-        real=code(project.shorten(project.disk.real(subject))),
-        start=code(project.in_full(project.start)),
-        type=code(extension(subject)),
-        setting=skipped.setting and _cite(skipped.setting, project),
-        key=code(slashed(project.key)),
-        state=code(project.in_full(project.user.state_file)),
-        tokens=token_limit(project),
-        memory_switch=_variable(project.memory_switch, project),
-        attachments_switch=_variable(project.attachments_switch, project),
+    words: dict[str, Callable[[], object]] = {
+        "name": lambda: code(subject),
+        "path": lambda: code(project.shorten(subject)),
+        "real": lambda: code(project.shorten(project.disk.real(subject))),
+        "start": lambda: code(project.in_full(project.start)),
+        "type": lambda: code(extension(subject)),
+        "setting": lambda: skipped.setting and _cite(skipped.setting, project),
+        "key": lambda: code(slashed(project.key)),
+        "state": lambda: code(project.in_full(project.user.state_file)),
+        "tokens": lambda: token_limit(project),
+        "memory_switch": lambda: _variable(project.memory_switch, project),
+        "attachments_switch": lambda: _variable(project.attachments_switch, project),
+    }
+    return sentence.format_map(
+        {key: word() for key, word in words.items() if f"{{{key}" in sentence}
     )
 
 

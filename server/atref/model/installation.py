@@ -17,7 +17,7 @@ class Installation(NamedTuple):
     """Where something is stored in the repository, and where it is installed."""
 
     def installed(self, path: str) -> str | None:
-        return _swapped(path, self.pairs)
+        return _swapped(path, self.pairs) if self.pairs else None
 
     def stored(self, path: str) -> str | None:
         return _swapped(path, [(installed, stored) for stored, installed in self.pairs])

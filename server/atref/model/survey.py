@@ -14,6 +14,8 @@ from atref.model.installation import installation_from, installation_of
 from atref.model.options import OPTIONS_FILE
 from atref.model.snapshot import Snapshot
 
+_IN_PLUGIN_FOLDER = f"{os.sep}{PLUGIN_FOLDER}{os.sep}"
+
 
 def discover(snapshot: Snapshot, folder: str, walk: Walk | None = None) -> list[str]:
     """The files below a folder that may be documents in their own right.
@@ -21,26 +23,28 @@ def discover(snapshot: Snapshot, folder: str, walk: Walk | None = None) -> list[
     Afterwards a given `walk` tells which folders could not be read.
     """
     sources = snapshot.projects.options(os.path.join(folder, "-"))
-    wanted = bool if any(each.strings("prompts") for each in sources) else _is_wanted
-    found = list((walk or Walk(snapshot.disk, EXEMPT)).find_files(folder, wanted))
+    disk, has_globs = snapshot.disk, any(each.strings("prompts") for each in sources)
+    # The others can be a fifth of the tree. As strings they would leave a server's heap swollen.
+    likely, others = [], bytearray()
+    for path in (walk or Walk(disk, EXEMPT)).find_files(folder, bool if has_globs else _is_wanted):
+        is_steering = _IN_PLUGIN_FOLDER in path or path.endswith(OPTIONS_FILE)
+        if has_globs or is_steering or kind_of(disk, snapshot.setup.user, path):
+            likely.append(path)
+        else:
+            others += os.fsencode(path) + b"\0"
+    if tops := tuple(_tops(snapshot, likely, folder)):
+        paths = os.fsdecode(bytes(others)).split("\0")
+        likely += [path for path in paths if path.startswith(tops)]
+    documents = (path for path in likely if may_be_document(snapshot, folder, path))
+    return sorted({*documents, *dead_folder_links(disk, os.path.join(folder, EXEMPT.name))})
+
+
+def _tops(snapshot: Snapshot, found: list[str], folder: str) -> set[str]:
+    """The folders in which a file may be a document whatever its name."""
     # Looking for a plugin above every file would cost more than the walk.
-    marker = f"{os.sep}{PLUGIN_FOLDER}{os.sep}"
-    tops = {path.partition(marker)[0] for path in found if marker in path}
+    tops = {path.partition(_IN_PLUGIN_FOLDER)[0] for path in found if _IN_PLUGIN_FOLDER in path}
     tops |= {folder} if snapshot.plugin_files.is_below_one(folder) else set()
-    tops |= {*snapshot.setup.plugin_dirs, *_installed_parts(snapshot, found, folder)}
-    prefixes = tuple(tops)
-    documents = (
-        path
-        for path in found
-        if not _is_in_worktree(folder, path)
-        and (
-            snapshot.kind_of(path)
-            if wanted is bool or path.startswith(prefixes) or path.endswith(OPTIONS_FILE)
-            else kind_of(snapshot.disk, snapshot.setup.user, path)
-        )
-    )
-    dead = dead_folder_links(snapshot.disk, os.path.join(folder, EXEMPT.name))
-    return sorted({*documents, *dead})
+    return tops | {*snapshot.setup.plugin_dirs, *_installed_parts(snapshot, found, folder)}
 
 
 def _installed_parts(snapshot: Snapshot, found: list[str], folder: str) -> Iterator[str]:

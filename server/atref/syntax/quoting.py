@@ -24,9 +24,10 @@ def visible(text: str) -> str:
 def code(text: str) -> str:
     """A Markdown code span that the text cannot close."""
     text = visible(text if len(text) <= _MAX_QUOTED else text[:_MAX_QUOTED] + "…")
+    if text and "`" not in text:
+        return f"`{text}`"
     ticks = _more_ticks(text, 1)
-    pad = " " if "`" in text or not text else ""
-    return f"{ticks}{pad}{text}{pad}{ticks}"
+    return f"{ticks} {text} {ticks}"
 
 
 def fenced(text: str, language: str = "") -> str:
