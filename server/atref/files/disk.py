@@ -62,7 +62,7 @@ class Disk:
     def spelling(self, path: str) -> str:
         """`path` with each name as the disk has it, which may ignore case. Links stay."""
         folder, name = os.path.split(path)
-        if folder == path or not self.exists(path):
+        if folder == path or not self.exists(path) or self.real(path) == path:
             return path
         return os.path.join(self.spelling(folder), self._stored_name(self.entry(folder), name))
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from weakref import WeakKeyDictionary
 
 from atref.files.disk import Disk
 from atref.files.git import git_root
@@ -11,6 +12,8 @@ from atref.files.paths import ancestors, is_within
 
 GITIGNORE = ".gitignore"
 MAX_IGNORE_FILE_BYTES = 1 << 20
+_scopes: WeakKeyDictionary[Disk, dict[str, Scope | None]] = WeakKeyDictionary()
+"""What is in force in each folder, or each import would have the ignore files parsed again."""
 
 
 def is_git_ignored(disk: Disk, path: str) -> bool:
@@ -21,16 +24,22 @@ def is_git_ignored(disk: Disk, path: str) -> bool:
 
 def inherited_scope(disk: Disk, path: str, is_dir: bool = True) -> Scope | None:
     """The scope that `path` gets from the repository above it; None when that excludes it."""
-    folders = folders_from_git_root(disk, path)
-    scope = Scope()
-    for folder, child in zip(folders, [*folders[1:], path], strict=False):
-        files = ignore_files(disk, folder, is_git_root=folder == folders[0])
-        scope = scope.extended(read_patterns(disk, files))
-        name = os.path.basename(child)
-        if scope.excluded((name,), is_dir or child != path):
-            return None
-        scope = scope.enter(name)
-    return scope
+    known, parent = _scopes.setdefault(disk, {}), os.path.dirname(path)
+    if parent not in known:
+        folders = folders_from_git_root(disk, path)
+        if not folders:
+            return Scope()
+        for above, folder in zip([None, *folders], folders, strict=False):
+            if folder not in known:
+                scope = _entered(known[above], folder, is_dir=True) if above else Scope()
+                files = ignore_files(disk, folder, is_git_root=not above)
+                known[folder] = scope and scope.extended(read_patterns(disk, files))
+    return _entered(known[parent], path, is_dir) if parent != path else Scope()
+
+
+def _entered(around: Scope | None, path: str, is_dir: bool) -> Scope | None:
+    name = os.path.basename(path)
+    return None if not around or around.excluded((name,), is_dir) else around.enter(name)
 
 
 def folders_from_git_root(disk: Disk, path: str) -> list[str]:
