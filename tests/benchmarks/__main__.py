@@ -24,6 +24,7 @@ PARTS = (
     "hook",
     "memory",
     "long-life",
+    "churn",
     "live",
     "growth",
 )
@@ -59,6 +60,7 @@ def generated(scratch, parts):
         "hook": lambda: hook_bench.hook_rows(large(), paths, LARGE),
         "memory": lambda: server_bench.memory_rows(large(), LARGE),
         "long-life": lambda: server_bench.long_life_rows(scratch / "long-life"),
+        "churn": lambda: server_bench.churn_rows(large(), LARGE),
     }
     yield from table(row for name, measure in rows.items() if name in parts for row in measure())
     if "live" in parts:

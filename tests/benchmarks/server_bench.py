@@ -96,6 +96,30 @@ def long_life_rows(scratch, early=5_000, late=50_000):
     ]
 
 
+def churn_rows(root, size, files=100_000, seconds=5, pace=0.05):
+    """The server's processor time while another program writes twenty times a second."""
+    flat = root.with_name("flat")
+    write(flat, {"CLAUDE.md": BROKEN, ".git/HEAD": ""})
+    touch(flat, *(f"data/{number}.txt" for number in range(files)))
+    cases = [
+        (f"new files in a folder of {files:,}", flat, "data/new-{}.txt"),
+        (f"appending to an ignored log, {size}", root, "churn.log"),
+    ]
+    for description, folder, name in cases:
+        with _indexed(folder) as editor:
+            process, started = psutil.Process(editor.process.pid), time.perf_counter()
+            before = sum(process.cpu_times()[:2])
+            for number in range(round(seconds / pace)):
+                with open(folder / name.format(number), "a") as file:
+                    file.write("A line.\n")
+                time.sleep(pace)
+            used, passed = sum(process.cpu_times()[:2]) - before, time.perf_counter() - started
+        yield Row(
+            f"processor time, {description}, against the clock", used * 1000, passed * 1000, 0.1
+        )
+    (root / "churn.log").unlink()
+
+
 def _descriptors(process):
     return process.num_handles() if psutil.WINDOWS else process.num_fds()
 

@@ -14,7 +14,7 @@ from atref.cli.selection import KeptWalk, Selection
 from atref.features.context_tree import context_tree
 from atref.files.disk import Disk
 from atref.model.context import context_of
-from atref.model.documents import PromptDocument
+from atref.model.prompt_document import PromptDocument
 from atref.model.server_access import ServerAccess
 from atref.model.setup import Setup
 from memory_system import MemorySystem

@@ -45,9 +45,8 @@ def test_moving_a_file_rewrites_each_grammar_and_its_own_imports(project, editor
     editor.move(project / "docs/a.md", project / "設計 書/new/a.txt")
     expected = "See @./設計\\ 書/new/a.txt , and `@docs/a.md`.\r\n"
     assert (project / "CLAUDE.md").read_bytes().decode() == expected
-    assert (project / ".claude/commands/go.md").read_text(
-        "utf-8"
-    ) == '@"設計 書/new/a.txt#L1"を見て'
+    command = (project / ".claude/commands/go.md").read_text("utf-8")
+    assert command == '@"設計 書/new/a.txt#L1"を見て'
     assert (project / "設計 書/new/a.txt").read_text("utf-8") == "@../../docs/b.md @../../c.md"
     assert check() == []
 

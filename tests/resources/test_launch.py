@@ -38,7 +38,10 @@ from waiting import PATIENCE
         ({"type": "http", "url": "http://127.0.0.1:x", "headersHelper": 1}, '"headersHelper"'),
         ({"type": "http", "url": "http://127.0.0.1:x", "oauth": []}, '"oauth"'),
         ({"type": "http", "url": "http://127.0.0.1:x", "oauth": {"scopes": []}}, "oauth.scopes"),
-        ({"type": "http", "url": "http://127.0.0.1:x", "oauth": {"callbackPort": -1}}, "a port"),
+        *(
+            ({"type": "http", "url": "http://127.0.0.1:x", "oauth": {"callbackPort": p}}, "a port")
+            for p in (-1, 65536, 80.5, True, "80")
+        ),
     ],
 )
 def test_a_bad_entry_says_what_is_wrong(pool, config, detail):

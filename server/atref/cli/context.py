@@ -13,9 +13,9 @@ from atref.cli.terminal import CannotRun, styled
 from atref.features.context_node import Node, skipped_nodes
 from atref.features.context_tree import context_tree
 from atref.model.context import Context, tokens_of
-from atref.model.documents import PromptDocument
 from atref.model.memory import MemoryFile
 from atref.model.outcome import Loaded, LoadedResource
+from atref.model.prompt_document import PromptDocument
 from atref.model.snapshot import Snapshot
 from atref.syntax.quoting import counted, visible
 

@@ -34,8 +34,6 @@ class KeptWalk(Walk):
     def __init__(self, disk: Disk) -> None:
         super().__init__(disk, EXEMPT)
         self.disk = disk
-        # The patterns of rules take a second walk.
-        disk.listings = {}
         self.found: dict[str, list[str]] = {}
 
     def find_files(self, root: str, wanted: Wanted) -> Iterator[str]:
@@ -58,7 +56,8 @@ class Selection:
         self._folders = folders
         self._files = files
         self._with_personal = with_personal
-        self.walk = walk or KeptWalk(Disk())
+        # The patterns of rules take a second walk.
+        self.walk = walk or KeptWalk(Disk(keeps_listings=True))
         self.first = first = Snapshot(setup, self.walk.disk)
         """The files as they were at the start."""
         self._discover = cache(lambda folder: discover(first, folder, self.walk))

@@ -10,9 +10,10 @@ from atref.features.path_suggestions import suggest_paths
 from atref.features.pattern_suggestions import suggest_patterns
 from atref.features.suggestion import Suggestion, SuggestionKind
 from atref.features.workspace import Workspace
-from atref.model.documents import ConfigDocument, Document, PromptDocument, TextDocument
+from atref.model.documents import ConfigDocument, Document, TextDocument
 from atref.model.explain import explain
 from atref.model.outcome import Skipped
+from atref.model.prompt_document import PromptDocument
 from atref.model.snapshot import Snapshot
 from atref.syntax.records import NamedTuple
 
@@ -53,7 +54,7 @@ def complete(
 def _marked(typed: CompletionContext, suggestions: Iterable[Suggestion]) -> Iterable[Suggestion]:
     """In some places nothing loads, whatever it names."""
     document = typed.document
-    if isinstance(document, PromptDocument) and (reason := document.why_passed_over(typed.at)):
+    if reason := document.why_passed_over(typed.at):
         problem = explain(Skipped(reason, typed.query), document.project)
     elif document.dialect.obeys_markdown and typed.context:
         problem = f"Claude Code skips what is inside {typed.context.value}."

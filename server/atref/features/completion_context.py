@@ -4,7 +4,8 @@ import re
 from functools import cached_property
 
 from atref.features.old_text import end_of_bare, end_of_quoted
-from atref.model.documents import PromptDocument, TextDocument
+from atref.model.documents import TextDocument
+from atref.model.prompt_document import PromptDocument
 from atref.rules import prose
 from atref.syntax.edits import Edit
 from atref.syntax.lines import line_around

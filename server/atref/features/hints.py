@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 from atref.claude.file_kinds import Role
 from atref.model.context import memory_tokens, tokens_of
-from atref.model.documents import Document, MemoryDocument, TextDocument
+from atref.model.documents import Document, TextDocument
+from atref.model.memory_document import MemoryDocument
 from atref.syntax.quoting import counted
 
 
 def token_hints(document: TextDocument, start: int, end: int) -> Iterator[tuple[int, str]]:
     """Labels by the offset that they follow."""
-    is_unread = isinstance(document, MemoryDocument) and not document.is_read
-    if is_unread or not document.kind.expands:
+    if not document.is_read or not document.kind.expands:
         return
     for _, (link, *_) in sorted(document.links_at.items()):
         tokens = tokens_of(document, link) if start <= link.reference.end <= end else None

@@ -15,9 +15,10 @@ from atref.features.preview import language_of, preview, size_in_words, why_with
 from atref.files.paths import is_within
 from atref.model.attachments import attached_text
 from atref.model.context import brought_along, loads_at_launch, tokens_of
-from atref.model.documents import ConfigDocument, Document, MemoryDocument, TextDocument
+from atref.model.documents import ConfigDocument, Document, TextDocument
 from atref.model.explain import explain
 from atref.model.memory import MemoryFile
+from atref.model.memory_document import MemoryDocument
 from atref.model.outcome import Link, Loaded, LoadedResource, Skipped, Unlisted
 from atref.model.snapshot import Snapshot
 from atref.resources.types import Content

@@ -10,7 +10,7 @@ from atref.features.server_steps import next_step
 from atref.features.suggestion import Suggestion, SuggestionKind
 from atref.files.cache import keep_latest
 from atref.index.rank import Ranker, rank_texts
-from atref.model.documents import PromptDocument
+from atref.model.prompt_document import PromptDocument
 from atref.model.resources import can_mention, why_no_server
 from atref.model.server_access import state
 from atref.resources.types import Listing, Resource

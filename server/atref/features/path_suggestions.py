@@ -16,7 +16,6 @@ from atref.model.explain import explain
 from atref.model.outcome import Skipped
 from atref.model.snapshot import Snapshot
 from atref.syntax.edits import Edit
-from atref.syntax.imports import IMPORTS
 
 _OWN_FOLDERS = {"${CLAUDE_SKILL_DIR}": "this skill", "${CLAUDE_PLUGIN_ROOT}": "this plugin"}
 
@@ -33,8 +32,8 @@ def prepare_search(
 def search_roots(snapshot: Snapshot, document: TextDocument) -> dict[str, str]:
     """The folders to search, each with the words that say where a path is from."""
     project, top = document.project, snapshot.projects.root_of(document.path, document.kind)
-    # An import is relative to its own file, and so as much at home above the start folder.
-    is_wider = document.dialect is IMPORTS and is_within(project.start, top)
+    # Such a reference is as much at home above the start folder.
+    is_wider = document.dialect.is_relative_to_file and is_within(project.start, top)
     roots = {top if is_wider else project.start: "project"}
     for folder in project.added_folders:
         if not project.breadth(folder.path):

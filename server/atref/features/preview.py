@@ -6,8 +6,9 @@ from atref.claude import facts
 from atref.claude.file_kinds import Role
 from atref.claude.sensitive import is_sensitive
 from atref.files.paths import extension, is_within
-from atref.model.documents import Document, PromptDocument
+from atref.model.documents import Document
 from atref.model.installation import installation_of
+from atref.model.prompt_document import PromptDocument
 from atref.syntax.quoting import counted, fenced
 from atref.syntax.regex import lazy
 
@@ -71,8 +72,7 @@ def why_withheld(document: Document, path: str) -> str | None:
     is_own = kind.role is Role.DRAFT or is_within(document.path, project.user.config_folder)
     if not is_own and (isinstance(document, PromptDocument) or installation_of(project).pairs):
         added = [each.path for each in project.added_folders if not project.breadth(each.path)]
-        variables = document.variables if isinstance(document, PromptDocument) else {}
-        folders = [project.start, project.user.config_folder, *added, *variables.values()]
+        folders = [project.start, project.user.config_folder, *added, *document.variables.values()]
         if not any(is_within(real, project.disk.real(folder)) for folder in folders):
             return "No preview, as it is outside the project and its added folders."
     return None

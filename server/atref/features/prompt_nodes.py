@@ -5,8 +5,8 @@ from atref.claude.commands import commands_of
 from atref.claude.sessions import RunningSession
 from atref.features.context_node import Node, failures, in_text_order
 from atref.model.context import tokens_of
-from atref.model.documents import PromptDocument
 from atref.model.outcome import Link, Loaded, LoadedResource, Unlisted
+from atref.model.prompt_document import PromptDocument
 from atref.rules.finding import did_you_mean, nearest
 from atref.syntax.quoting import code
 

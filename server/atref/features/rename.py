@@ -3,19 +3,18 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping
 
-from atref.claude import facts
 from atref.claude.folders import Verdict
 from atref.features.moves import Moves, moved
 from atref.features.navigation import entries, targeted_links
 from atref.features.pattern_moves import pattern_edits
 from atref.files.paths import extension, is_within, relative, slashed
-from atref.model.documents import ConfigDocument, Document, MemoryDocument, TextDocument
+from atref.model.documents import ConfigDocument, Document, TextDocument
+from atref.model.memory_document import MemoryDocument
 from atref.model.named_files import named_files, respelt
 from atref.model.outcome import Link
 from atref.rules.prose import variable_of
 from atref.syntax import json_edits
 from atref.syntax.edits import Edit
-from atref.syntax.imports import IMPORTS
 from atref.syntax.named_paths import Setting
 from atref.syntax.quoting import code
 from atref.syntax.records import NamedTuple
@@ -66,8 +65,8 @@ def _reference_edit(
     reference = link.reference
     variable = variable_of(document, reference.name)
     base = document.variables.get(variable, document.base)
-    if isinstance(document, MemoryDocument):
-        new_base = os.path.dirname(moved(document.file.real, moves))
+    if document.dialect.is_relative_to_file:
+        new_base = os.path.dirname(moved(document.project.disk.real(document.path), moves))
     elif variable == "${CLAUDE_SKILL_DIR}":
         new_base = os.path.dirname(moved(document.path, moves))
     else:
@@ -89,15 +88,12 @@ def _why_unloadable(document: TextDocument, written: str, name: str, old: str) -
         return f"No {dialect.noun} can name {code(name)}{cause}."
     if suffix == extension(old) or document.project.disk.is_folder(old):
         return None
-    if dialect is IMPORTS:
-        is_refused = bool(suffix) and suffix not in facts.IMPORTED_EXTENSIONS
-    else:
-        is_refused = suffix in facts.BINARY_EXTENSIONS
-    return f"No {dialect.noun} loads a {code(suffix)} file." if is_refused else None
+    is_taken = document.takes_type(suffix)
+    return None if is_taken else f"No {dialect.noun} loads a {code(suffix)} file."
 
 
 def _named_file_edits(document: MemoryDocument, moves: Moves) -> Iterator[Edit]:
-    projects = (document.file.root.owner, document.project.start)
+    projects = (document.home, document.project.start)
     for written, target, base in named_files(document):
         # A path from the project's folder stays true wherever in it the file that holds it goes.
         is_from_file = written.setting is Setting.LINK or base not in projects

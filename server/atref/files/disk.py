@@ -4,6 +4,7 @@ import codecs
 import os
 import time
 from collections.abc import Callable, Mapping
+from functools import cache
 from typing import TypeVar, cast
 
 from atref.files.cache import keep_latest
@@ -33,7 +34,13 @@ class Entry(NamedTuple):
 class Disk:
     """Answers are remembered, so make a new one whenever something may have changed."""
 
-    def __init__(self, buffers: Mapping[str, str] | None = None, system: System = LOCAL) -> None:
+    def __init__(
+        self,
+        buffers: Mapping[str, str] | None = None,
+        system: System = LOCAL,
+        keeps_listings: bool = False,
+    ) -> None:
+        """`keeps_listings` spares a second walk the disk, at the cost of holding every name."""
         self.system = system
         self._buffers = buffers or {}
         """Unsaved text by real path."""
@@ -41,8 +48,7 @@ class Disk:
         self._taken_at = time.time_ns()
         self.listed: set[str] = set()
         """Folders whose list of names was asked for."""
-        self.listings: dict[str, Listing] | None = None
-        """If set, walks share their listings here, at the cost of holding every name."""
+        self._kept_listing = cache(system.listing) if keeps_listings else None
 
     @property
     def consulted(self) -> Mapping[str, Entry]:
@@ -103,6 +109,11 @@ class Disk:
         entry = self._look(folder, _MAX_LINKS)
         self.listed.add(entry.real)
         return self._names(entry) or ()
+
+    def listing(self, real: str) -> Listing:
+        """For a walk, which may change the lists. Raises `OSError`."""
+        kept = self._kept_listing
+        return Listing(*map(list, kept(real))) if kept else self.system.listing(real)
 
     def is_listable(self, folder: str) -> bool:
         """Tells an empty folder from one that has no `names` because it may not be read."""

@@ -101,13 +101,8 @@ class Walk:
                 linked.append((link, self._disk.real(link)))
 
     def _list(self, folder: str, real: str) -> Listing:
-        real, kept = os.path.normpath(real), self._disk.listings
         try:
-            if kept is None:
-                return self._disk.system.listing(real)
-            if real not in kept:
-                kept[real] = self._disk.system.listing(real)
-            return Listing(*map(list, kept[real]))
+            return self._disk.listing(os.path.normpath(real))
         except OSError as error:
             if not isinstance(error, FileNotFoundError | NotADirectoryError):
                 self.unreadable[os.path.normpath(folder)] = error

@@ -17,7 +17,8 @@ from atref.hooks.event import Event
 from atref.hooks.folders import Folders
 from atref.hooks.session import Found, Session
 from atref.hooks.store import Store
-from atref.model.documents import Document, MemoryDocument
+from atref.model.documents import Document
+from atref.model.memory_document import MemoryDocument
 from atref.model.snapshot import Snapshot
 from atref.model.survey import discover, may_be_document, personal_documents, survey
 from atref.rules.finding import Effect

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from atref.hooks.session import Found
-from atref.model.documents import PromptDocument
+from atref.model.prompt_document import PromptDocument
 from atref.syntax.quoting import code, counted, visible
 
 Answer = dict[str, Any]

@@ -8,7 +8,7 @@ from atref.lsp.addresses import Positions
 from atref.lsp.latest import latest_only
 from atref.lsp.mcp_servers import McpServers
 from atref.lsp.server import Server
-from atref.model.documents import PromptDocument
+from atref.model.prompt_document import PromptDocument
 from atref.syntax.edits import Edit
 from atref.syntax.quoting import visible
 

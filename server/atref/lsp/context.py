@@ -12,7 +12,8 @@ from atref.features.hints import launch_total, token_hints
 from atref.files.paths import is_within
 from atref.lsp.server import Server
 from atref.model.context import context_of
-from atref.model.documents import PromptDocument, TextDocument
+from atref.model.documents import TextDocument
+from atref.model.prompt_document import PromptDocument
 from atref.model.snapshot import Snapshot
 from atref.syntax.quoting import visible
 

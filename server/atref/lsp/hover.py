@@ -12,8 +12,8 @@ from atref.lsp.latest import latest_only
 from atref.lsp.mcp_servers import McpServers
 from atref.lsp.plain_text import as_plain_text
 from atref.lsp.server import Opened, Server
-from atref.model.documents import PromptDocument
 from atref.model.outcome import LoadedResource, Unlisted
+from atref.model.prompt_document import PromptDocument
 
 _SERVER_WAIT_SECONDS = 10
 

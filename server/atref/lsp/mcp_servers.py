@@ -22,8 +22,9 @@ from atref.features.server_steps import (
     next_step,
 )
 from atref.lsp.server import Server
-from atref.model.documents import Document, PromptDocument
+from atref.model.documents import Document
 from atref.model.outcome import Unlisted
+from atref.model.prompt_document import PromptDocument
 from atref.resources.approvals import ApprovalsError
 from atref.resources.describe import describe
 from atref.resources.failure import Failure

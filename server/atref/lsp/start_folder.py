@@ -10,7 +10,7 @@ from atref.files.disk import Disk
 from atref.files.paths import is_within, shorten
 from atref.lsp.log import log
 from atref.lsp.server import Server
-from atref.model.documents import PromptDocument
+from atref.model.prompt_document import PromptDocument
 from atref.model.setup import Launch
 from atref.model.snapshot import Snapshot
 from atref.rules.references import reference_findings

@@ -13,10 +13,12 @@ from atref.claude.project import Project
 from atref.files.paths import fill_folders
 from atref.model.arrivals import Arrival, arrivals
 from atref.model.attachments import attached_text, path_in_play
-from atref.model.documents import MemoryDocument, PromptDocument, TextDocument
+from atref.model.documents import TextDocument
 from atref.model.memory import Memory, MemoryFile
+from atref.model.memory_document import MemoryDocument
 from atref.model.outcome import Link, Loaded, LoadedResource
 from atref.model.parsed import estimate_tokens
+from atref.model.prompt_document import PromptDocument
 from atref.model.resources import resource_tokens
 from atref.model.snapshot import Snapshot
 from atref.syntax.mentions import without_quoted_mentions

@@ -1,51 +1,33 @@
-"""The kinds of file that atref works on, each with the resolver for its dialect."""
+"""A file that atref works on, and what each kind of text has to answer about its references."""
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 
-from atref.claude import facts
 from atref.claude.config_file import ConfigFile
 from atref.claude.file_kinds import FileKind, Role
 from atref.claude.folders import SETTINGS_KEYS, FolderList
 from atref.claude.names import MULMOTERMINAL_KEYS
 from atref.claude.project import Project
-from atref.files.paths import fill_folders, is_within, relative, slashed
-from atref.model.attachments import attach, selected_lines
+from atref.files.paths import is_within, relative, slashed
 from atref.model.installation import installation_of
-from atref.model.memory import Memory, MemoryFile
-from atref.model.outcome import Link, Loaded, Outcome, Reason, Skipped
-from atref.model.parsed import parsed
-from atref.model.server_access import ServerAccess
-from atref.resources.types import Listing
-from atref.syntax import front_matter
+from atref.model.outcome import Link, Loaded, Reason, Skipped
 from atref.syntax.dialect import Dialect
-from atref.syntax.imports import IMPORTS
-from atref.syntax.mentions import (
-    MENTIONS,
-    mentions_in,
-    spell_mention,
-    surplus,
-    without_quoted_mentions,
-)
-from atref.syntax.reference import Form, Reference, Scan
+from atref.syntax.reference import Form, Scan
 
 
 class Document:
+    is_read = True
+    """False for memory that Claude Code passes over, so that nothing comes of its imports."""
+    variables: Mapping[str, str] = {}
+    """Folders by the `${NAME}` that stands for each."""
+
     def __init__(self, path: str, text: str, project: Project, kind: FileKind) -> None:
         self.path = path
         self.text = text
         self.project = project
         self.kind = kind
-
-
-class OptionsDocument(Document):
-    """`.atref.toml`."""
-
-
-class DeadLink(Document):
-    """It has no text."""
 
 
 class ConfigDocument(Document):
@@ -68,8 +50,8 @@ class TextDocument(Document, ABC):
     """No reference counts before this offset."""
     is_template = False
     """A command, skill or subagent, which is used later and perhaps elsewhere."""
-    variables: Mapping[str, str] = {}
-    """Folders by the `${NAME}` that stands for each."""
+    is_prose = True
+    """False for source code, in which an `@` is hardly meant as a reference."""
 
     @property
     @abstractmethod
@@ -78,6 +60,33 @@ class TextDocument(Document, ABC):
     @abstractmethod
     def judge(self, path: str) -> Loaded | Skipped:
         """What would come of referring to `path` here."""
+
+    @abstractmethod
+    def takes_type(self, suffix: str) -> bool:
+        """Whether a file with this extension can load at all."""
+
+    @property
+    @abstractmethod
+    def home(self) -> str:
+        """The folder that the file speaks for."""
+
+    @property
+    @abstractmethod
+    def related_folders(self) -> list[str]:
+        """Those that a writer may take for the base, beside the project's and the file's own."""
+
+    @property
+    @abstractmethod
+    def is_shared(self) -> bool:
+        """Whether the file is meant to work on other machines too."""
+
+    def why_passed_over(self, at: int, form: Form = Form.PATH) -> Reason | None:
+        """Why nothing loads from this `@`, whatever it names."""
+        return None
+
+    def loads_anyway(self, path: str) -> bool:
+        """Whether a file is sure to load, also without a reference here."""
+        return False
 
     @cached_property
     def links_at(self) -> dict[int, list[Link]]:
@@ -119,146 +128,3 @@ class TextDocument(Document, ABC):
         name = relative(path, base or self.base)
         needs_dot = like.startswith("./") or name.startswith("~/")
         return f"./{name}" if needs_dot and not name.startswith("../") else name
-
-
-class MemoryDocument(TextDocument):
-    """A memory file, or a file that one imports."""
-
-    dialect = IMPORTS
-
-    def __init__(
-        self, path: str, kind: FileKind, memory: Memory, file: MemoryFile, is_read: bool = True
-    ) -> None:
-        super().__init__(path, file.parsed.text, memory.project, kind)
-        self.memory = memory
-        self.file = file
-        self.is_read = is_read
-        """False if Claude Code passes the file over, so that nothing comes of its imports."""
-        self.scan = file.parsed.imports
-        self.base = os.path.dirname(file.real)
-
-    @property
-    def links(self) -> list[Link]:
-        return self.file.links
-
-    def judge(self, path: str) -> Loaded | Skipped:
-        return self.memory.judge(self.file, path)
-
-
-class PromptDocument(TextDocument):
-    """A prompt, a command, a skill, or a file like them in which nothing expands."""
-
-    dialect = MENTIONS
-    unknown_command: str | None = None
-    """The name behind a leading `/`, if nothing answers to it."""
-
-    def __init__(
-        self,
-        path: str,
-        text: str,
-        project: Project,
-        kind: FileKind,
-        servers: ServerAccess,
-        may_connect: bool = True,
-    ) -> None:
-        super().__init__(path, text, project, kind)
-        self.servers = servers
-        self._may_connect = may_connect
-        self.scan = parsed(path, text).mentions
-        self.base = project.start
-        self.is_template = kind.is_template
-        self.is_typed = not self.is_template
-        self.has_start_folder = not self.is_template or kind.owner is not None
-        self.variables: dict[str, str] = {}
-        if self.is_template:
-            self.body = front_matter.split(text)[1]
-            self.variables["${CLAUDE_PROJECT_DIR}"] = project.start
-        elif text.startswith("#") and (marker := text.find(facts.REPLY_MARKER)) >= 0:
-            self.body = marker + len(facts.REPLY_MARKER)
-        if kind.plugin:
-            self.variables["${CLAUDE_PLUGIN_ROOT}"] = kind.plugin
-        if kind.role is Role.SKILL:
-            self.variables["${CLAUDE_SKILL_DIR}"] = os.path.dirname(path)
-
-    @cached_property
-    def links(self) -> list[Link]:
-        links = []
-        for reference in self._references:
-            passed_over = self.why_passed_over(reference.start, reference.form)
-            for outcome in self._outcomes(reference):
-                link = Link(reference, outcome)
-                if passed_over and link.loads:
-                    link = Link(reference, Skipped(passed_over, link.target or reference.name))
-                links.append(link)
-        return links
-
-    def why_passed_over(self, at: int, form: Form = Form.PATH) -> Reason | None:
-        """Why nothing loads from this `@`, whatever it names."""
-        if self.project.attachments_switch:
-            return Reason.ATTACHMENTS_OFF
-        if self._is_on_quoted_line(at):
-            return Reason.QUOTED_LINE
-        return Reason.TOO_MANY_MENTIONS if form is Form.PATH and at in self._surplus else None
-
-    @cached_property
-    def _references(self) -> list[Reference]:
-        return [each for each in self.scan.references if each.start >= self.body]
-
-    @cached_property
-    def _surplus(self) -> set[int]:
-        counted = (each for each in self._references if not self._is_on_quoted_line(each.start))
-        return surplus(self.text, counted, facts.MAX_MENTIONS)
-
-    def _is_on_quoted_line(self, at: int) -> bool:
-        return self.is_typed and self._without_quoted_mentions[at] != self.text[at]
-
-    @cached_property
-    def _without_quoted_mentions(self) -> str:
-        return without_quoted_mentions(self.text)
-
-    def judge(self, path: str) -> Loaded | Skipped:
-        return attach(self.project, path)
-
-    def locate(self, name: str) -> str:
-        return super().locate(fill_folders(name, self.variables))
-
-    def spell(self, name: str) -> str:
-        is_quoted = spell_mention(fill_folders(name, self.variables)).startswith('"')
-        return f'"{name}"' if is_quoted else name
-
-    def name_for(self, path: str, like: str = "", base: str | None = None) -> str:
-        for variable, folder in self.variables.items():
-            if like.startswith(variable):
-                return f"{variable}/{relative(path, base or folder)}"
-        return super().name_for(path, like, base)
-
-    def is_anchored(self, name: str) -> bool:
-        anchors = ("~/", "${CLAUDE_SKILL_DIR}", "${CLAUDE_PLUGIN_ROOT}")
-        is_fixed = self.has_start_folder or name.startswith(anchors) or os.path.isabs(name)
-        return is_fixed and super().is_anchored(name)
-
-    def listing(self, server: str) -> Listing | None:
-        """None if no such server is enabled."""
-        entry = self.project.servers.enabled.get(server)
-        return self.servers.listing(self.project, entry, self._may_connect) if entry else None
-
-    def _outcomes(self, reference: Reference) -> Iterator[Outcome]:
-        project, name = self.project, reference.name
-        if reference.form is Form.AGENT:
-            yield project.agents.get(name) or Skipped(Reason.NO_AGENT, name)
-        elif reference.form is Form.RESOURCE:
-            from atref.model.resources import resource_outcomes
-
-            yield from resource_outcomes(project, name, self.listing)
-        else:
-            path = self.locate(self._as_expanded(reference))
-            outcome = attach(project, path, selected_lines(project.disk, path, reference))
-            is_word = isinstance(outcome, Skipped) and outcome.reason is Reason.MISSING
-            yield (is_word and "/" not in name and project.sessions.get(name)) or outcome
-
-    def _as_expanded(self, reference: Reference) -> str:
-        """Variables are filled in before the scan, so a space in one ends a bare mention."""
-        written = self.text[reference.start : reference.end]
-        filled = fill_folders(written, self.variables)
-        again = mentions_in(filled) if filled != written else ()
-        return again[0].name if again else reference.name

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from atref.model.documents import Document, MemoryDocument
+from atref.model.documents import Document
+from atref.model.memory_document import MemoryDocument
 
 
 def import_graph(documents: Iterable[Document]) -> dict[str, str]:

@@ -4,7 +4,8 @@ import os
 from collections.abc import Iterator
 
 from atref.files.paths import extension
-from atref.model.documents import Document, MemoryDocument
+from atref.model.documents import Document
+from atref.model.memory_document import MemoryDocument
 from atref.syntax.named_paths import NamedPath, Setting, named_paths
 from atref.syntax.records import NamedTuple
 

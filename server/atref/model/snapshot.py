@@ -12,17 +12,12 @@ from atref.claude.plugin_files import PluginFiles
 from atref.claude.project import Project
 from atref.files.disk import Disk
 from atref.files.paths import ancestors, is_within
-from atref.model.documents import (
-    ConfigDocument,
-    DeadLink,
-    Document,
-    MemoryDocument,
-    OptionsDocument,
-    PromptDocument,
-)
+from atref.model.documents import ConfigDocument, Document
 from atref.model.memory import Memory
+from atref.model.memory_document import MemoryDocument
 from atref.model.options import OPTIONS_FILE
 from atref.model.projects import Projects
+from atref.model.prompt_document import PromptDocument
 from atref.model.setup import Setup
 
 if TYPE_CHECKING:
@@ -71,11 +66,11 @@ class Snapshot:
         """None for a file that Claude Code gives no meaning."""
         disk, kind = self.disk, self.kind_of(path)
         if dead := dead_link_kind(disk, self.setup.user, path, kind):
-            return DeadLink(path, "", self.projects.of_file(path, dead), dead)
+            return Document(path, "", self.projects.of_file(path, dead), dead)
         if not disk.is_file(path):
             return None
         if kind and kind.role is Role.OPTIONS:
-            return OptionsDocument(path, disk.text(path) or "", self.projects.of_file(path), kind)
+            return Document(path, disk.text(path) or "", self.projects.of_file(path), kind)
         project = self.projects.of_file(path, kind)
         if kind and kind.is_config:
             file = (read_settings if kind.role is Role.SETTINGS else read_json)(disk, path)

@@ -9,8 +9,9 @@ from atref.claude.memory_files import markdown_files
 from atref.claude.plugins import PLUGIN_FOLDER
 from atref.files.paths import is_within, slashed
 from atref.files.walk import Walk
-from atref.model.documents import Document, MemoryDocument
+from atref.model.documents import Document
 from atref.model.installation import installation_from, installation_of
+from atref.model.memory_document import MemoryDocument
 from atref.model.options import OPTIONS_FILE
 from atref.model.snapshot import Snapshot
 
@@ -94,7 +95,7 @@ def _with_imports(snapshot: Snapshot, paths: list[str], folder: str) -> Iterator
     unread: list[str] = []
     for path in paths:
         document = None if disk.real(path) in seen else snapshot.document(path)
-        if isinstance(document, MemoryDocument) and not document.is_read:
+        if document and not document.is_read:
             unread.append(path)
         elif isinstance(document, MemoryDocument):
             for file in document.file.family():
@@ -109,7 +110,7 @@ def _with_imports(snapshot: Snapshot, paths: list[str], folder: str) -> Iterator
                 shown = file.real if is_within(file.real, folder) else file.path
                 kind = snapshot.kind_of(file.path)
                 own = snapshot.document(shown) if kind and file is not document.file else None
-                if own and (not isinstance(own, MemoryDocument) or own.is_read):
+                if own and own.is_read:
                     yield own
                 else:
                     kind = kind or FileKind(Role.IMPORTED)

@@ -183,7 +183,8 @@ def _oauth(settings: object) -> OAuthSettings:
         if not isinstance(settings.get(key, ""), str):
             raise Failure(f'The server\'s "oauth.{key}" is not a string.')
     # JSON numbers are read as floats, as JavaScript reads them.
-    if (port := settings.get("callbackPort", 0)) not in range(2**16):
+    port = settings.get("callbackPort", 0)
+    if type(port) not in (int, float) or not 0 <= port < 2**16 or port % 1:
         raise Failure('The server\'s "oauth.callbackPort" is not a port.')
     client_id, metadata_url = (settings.get(k, "") for k in ("clientId", "authServerMetadataUrl"))
     return OAuthSettings(client_id, int(port), settings.get("scopes"), metadata_url)

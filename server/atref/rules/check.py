@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from atref.claude.file_kinds import Role
-from atref.model.documents import ConfigDocument, Document, MemoryDocument, TextDocument
+from atref.model.documents import ConfigDocument, Document, TextDocument
 from atref.model.snapshot import Snapshot
 from atref.rules.catalog import folders, module_of, run_all, run_first
 from atref.rules.finding import Effect, FileFinder, Finding, Fix
@@ -24,7 +24,7 @@ def check(snapshot: Snapshot, document: Document) -> list[Finding]:
     levels = levels_for(document, sources)
     if obstacle := _obstacle(snapshot, document):
         return silence(document, levels, [obstacle])
-    if isinstance(document, MemoryDocument) and not document.is_read:
+    if not document.is_read:
         return silence(document, levels, [])
     findings = list(run_all("check_file", snapshot, document))
     # The file's encoding is to blame for what is wrong with garbled text.

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Mapping
 from atref.files.disk import Disk
 from atref.files.system import LOCAL, System
 from atref.model.context import tokens_of
-from atref.model.documents import Document, MemoryDocument, TextDocument
+from atref.model.documents import Document, TextDocument
+from atref.model.memory_document import MemoryDocument
 from atref.model.outcome import Loaded
 from atref.model.setup import Setup
 from atref.model.snapshot import Snapshot

@@ -5,7 +5,7 @@ from enum import Enum
 
 from atref.files.disk import Disk
 from atref.files.paths import extension, fold
-from atref.model.documents import MemoryDocument, TextDocument
+from atref.model.documents import TextDocument
 from atref.rules import prose
 from atref.syntax.intended_paths import (
     FAINT_MISSPELLINGS,
@@ -110,11 +110,7 @@ def _found(
 def _other_bases(document: TextDocument) -> list[str]:
     project = document.project
     bases = [project.start, os.path.dirname(document.path), project.git_root]
-    if isinstance(document, MemoryDocument):
-        bases.append(document.file.root.owner)
-    else:
-        bases += [document.kind.plugin, *(folder.path for folder in project.added_folders)]
-    return [base for base in dict.fromkeys(bases) if base]
+    return [base for base in dict.fromkeys([*bases, *document.related_folders]) if base]
 
 
 def _lookalikes(disk: Disk, path: str) -> list[str]:

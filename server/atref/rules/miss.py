@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from enum import Enum, auto
 
 from atref.files.paths import fold, is_within
-from atref.model.documents import MemoryDocument, TextDocument
+from atref.model.documents import TextDocument
 from atref.rules import path_fixes
 from atref.rules.catalog import Rule
 from atref.rules.finding import Effect, FileFinder, Finding, Fix
@@ -69,8 +69,7 @@ class Miss:
         if not document.is_anchored(self.intended.path):
             return is_within(target, os.path.dirname(document.path))
         # A nested project's path that exists only further up is more likely a coincidence.
-        owner = document.file.root.owner if isinstance(document, MemoryDocument) else document.base
-        homes = map(disk.real, (owner, *document.variables.values()))
+        homes = map(disk.real, (document.home, *document.variables.values()))
         return target == self.tried or any(is_within(disk.real(target), home) for home in homes)
 
     def _advice(self) -> str:

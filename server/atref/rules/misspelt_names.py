@@ -3,7 +3,7 @@
 import re
 from enum import Enum, auto
 
-from atref.model.documents import PromptDocument
+from atref.model.prompt_document import PromptDocument
 from atref.rules.catalog import Rule
 from atref.rules.finding import Effect, Finding, Fix, ready
 from atref.syntax.lines import line_around

@@ -1,7 +1,7 @@
 """What the rules share about MCP resources and subagents that do not exist."""
 
-from atref.model.documents import PromptDocument
 from atref.model.outcome import Skipped
+from atref.model.prompt_document import PromptDocument
 from atref.rules import prose
 from atref.rules.finding import Fix
 from atref.rules.subjects import Unloaded

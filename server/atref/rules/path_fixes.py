@@ -3,10 +3,8 @@
 import os
 from collections.abc import Iterator
 
-from atref.claude.file_kinds import Role
-from atref.claude.memory_files import Origin
 from atref.files.paths import fold, is_within
-from atref.model.documents import MemoryDocument, TextDocument
+from atref.model.documents import TextDocument
 from atref.model.outcome import Loaded
 from atref.rules.finding import Fix
 from atref.rules.safety import brings_little
@@ -24,20 +22,12 @@ _POSSESSIVE = lazy(r"['’]")
 _COLUMN = lazy(r":\d+:\d+$")
 
 
-def is_shared(document: TextDocument) -> bool:
-    """Whether the file is meant to work on other machines too."""
-    if isinstance(document, MemoryDocument):
-        return document.file.root.origin is Origin.PROJECT
-    kind = document.kind
-    return bool(kind.owner or kind.plugin) or kind.role is Role.PROMPT
-
-
 def best_name(document: TextDocument, intended: IntendedPath, target: str) -> str:
     """The path as it was written if that is right, else the plainest way to the target."""
     project, like = document.project, intended.path
     tried = document.locate(like)
     is_at_hand = is_within(target, project.git_root or project.start)
-    is_machines = os.path.isabs(like) and is_at_hand and is_shared(document)
+    is_machines = os.path.isabs(like) and is_at_hand and document.is_shared
     if tried == target and not is_machines and document.is_anchored(like):
         return like
     for variable in OWN_FOLDERS:
@@ -47,7 +37,7 @@ def best_name(document: TextDocument, intended: IntendedPath, target: str) -> st
     if not document.is_anchored(like):
         like = "~/"
     elif like.startswith(("/", "~/")) or is_machines:
-        is_redirected = not is_beside and (is_shared(document) or (is_at_hand and like[0] == "/"))
+        is_redirected = not is_beside and (document.is_shared or (is_at_hand and like[0] == "/"))
         like = "" if is_machines or is_redirected else like
     return document.name_for(target, like=like)
 

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from itertools import islice
 
 from atref.files.paths import extension
-from atref.model.documents import MemoryDocument, PromptDocument, TextDocument
+from atref.model.documents import TextDocument
+from atref.model.memory_document import MemoryDocument
 from atref.model.outcome import Link, Loaded, Reason, Skipped
+from atref.model.prompt_document import PromptDocument
 from atref.rules import prose
 from atref.rules.catalog import Severity, run_all, run_first
 from atref.rules.finding import Effect, Finding
@@ -13,15 +15,9 @@ from atref.rules.subjects import Unloaded, Use, refused
 from atref.syntax.intended_paths import AT_SIGN
 from atref.syntax.reference import MAX_AT_SIGNS, MarkdownContext
 
-# Any imported file is searched for imports, but in source code an `@` is hardly meant as one.
-_PROSE_FILES = ("", ".md", ".txt", ".text", ".rst", ".adoc", ".asciidoc", ".org")
-
 
 def reference_findings(document: TextDocument) -> list[Finding]:
-    is_prose = (
-        not isinstance(document, MemoryDocument) or extension(document.file.path) in _PROSE_FILES
-    )
-    if is_prose:
+    if document.is_prose:
         runs = islice(AT_SIGN.finditer(document.text, document.body), MAX_AT_SIGNS + 1)
         at_signs = [run.start() for run in runs]
     else:
@@ -41,7 +37,7 @@ def reference_findings(document: TextDocument) -> list[Finding]:
         links = document.links_at.get(at, [])
         if at < done and not links:
             continue
-        found = list(_findings_at(document, at, links, is_prose))
+        found = list(_findings_at(document, at, links))
         ends = [link.reference.end for link in links if link.target] + [f.end for f in found]
         done = max(ends, default=0)
         findings += [_weighed(document, finding) for finding in found]
@@ -52,11 +48,9 @@ def reference_findings(document: TextDocument) -> list[Finding]:
     return findings
 
 
-def _findings_at(
-    document: TextDocument, at: int, links: list[Link], is_prose: bool
-) -> Iterator[Finding]:
-    context = prose.context_at(document, at) if is_prose else None
-    is_example = not is_prose or context in prose.EXAMPLE_CONTEXTS
+def _findings_at(document: TextDocument, at: int, links: list[Link]) -> Iterator[Finding]:
+    context = prose.context_at(document, at) if document.is_prose else None
+    is_example = not document.is_prose or context in prose.EXAMPLE_CONTEXTS
     is_example |= context is MarkdownContext.OPEN_FENCE and not document.dialect.obeys_markdown
     is_adrift = not is_example and links and not document.is_anchored(links[0].reference.name)
     if is_adrift and (finding := run_first("check_unanchored", Unloaded(document, at, links))):
@@ -113,10 +107,8 @@ def _weighed(document: TextDocument, finding: Finding) -> Finding:
     if is_error and document.dialect.failure != "error":
         return finding._replace(severity_override=document.dialect.failure)
     is_lost = is_error or finding.effect is Effect.NOT_LOADED
-    if is_lost and finding.target and isinstance(document, MemoryDocument):
-        loaded = document.memory.find(document.project.disk.real(finding.target))
-        if loaded and not loaded.patterns:
-            reason = f"{finding.reason} The file does load by another route."
-            milder: Severity = "warning" if is_error else "info"
-            return finding._replace(reason=reason, severity_override=milder)
+    if is_lost and finding.target and document.loads_anyway(finding.target):
+        reason = f"{finding.reason} The file does load by another route."
+        milder: Severity = "warning" if is_error else "info"
+        return finding._replace(reason=reason, severity_override=milder)
     return finding

@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import cast
 
-from atref.model.documents import Document, MemoryDocument, TextDocument
+from atref.model.documents import Document, TextDocument
+from atref.model.memory_document import MemoryDocument
 from atref.model.options import OPTIONS_FILE, Options, parse_toml
 from atref.rules.catalog import LEVELS, Severity, folders
 from atref.rules.finding import Finding, Fix

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
-from atref.model.documents import MemoryDocument, PromptDocument, TextDocument
+from atref.model.documents import TextDocument
+from atref.model.memory_document import MemoryDocument
 from atref.model.outcome import Link, absence
+from atref.model.prompt_document import PromptDocument
 from atref.rules.catalog import run_first
 from atref.rules.finding import Finding
 from atref.rules.intent import Intent, Match, intent_at

@@ -21,6 +21,8 @@ class Dialect(NamedTuple):
     """If not, a space is escaped with a backslash."""
     is_recursive: bool
     """Whether the references in a target load too."""
+    is_relative_to_file: bool
+    """If not, to the start folder."""
     obeys_markdown: bool
     """Whether code, comments and HTML hide a reference."""
     failure: Literal["error", "warning"]

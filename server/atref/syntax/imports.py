@@ -65,6 +65,7 @@ IMPORTS = Dialect(
     takes_ranges=False,
     takes_quotes=False,
     is_recursive=True,
+    is_relative_to_file=True,
     obeys_markdown=True,
     failure="error",
     name_rule="an import cannot start or end with this character.",

@@ -130,6 +130,7 @@ MENTIONS = Dialect(
     takes_ranges=True,
     takes_quotes=True,
     is_recursive=False,
+    is_relative_to_file=False,
     obeys_markdown=False,
     failure="warning",
     name_rule="all after the last ASCII letter or digit of a mention is cut off.",

@@ -1,8 +1,9 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-from atref.model.documents import Document, MemoryDocument
+from atref.model.documents import Document
 from atref.model.memory import Memory, MemoryFile
+from atref.model.memory_document import MemoryDocument
 from atref.model.options import budget_of
 from atref.model.snapshot import Snapshot
 from atref.rules.catalog import Repeated, Rule

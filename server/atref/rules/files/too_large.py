@@ -2,12 +2,9 @@ from collections.abc import Iterator
 
 from atref.claude.facts import LINES_KEPT_OF_LONG_FILE
 from atref.files.disk import MAX_READ
-from atref.model.documents import (
-    Document,
-    MemoryDocument,
-    PromptDocument,
-)
+from atref.model.documents import Document
 from atref.model.outcome import Reason
+from atref.model.prompt_document import PromptDocument
 from atref.model.snapshot import Snapshot
 from atref.rules.catalog import Repeated, Rule
 from atref.rules.finding import Effect, Finding
@@ -34,8 +31,7 @@ RULE = Rule(
 
 
 def check_usable(_snapshot: Snapshot, document: Document) -> Finding | None:
-    is_unread = isinstance(document, MemoryDocument) and not document.is_read
-    if is_unread or document.project.disk.entry(document.path).size <= MAX_READ:
+    if not document.is_read or document.project.disk.entry(document.path).size <= MAX_READ:
         return None
     return _past_own_limit(*line_around(document.text, 0), f"files of up to {MAX_READ >> 20} MiB")
 

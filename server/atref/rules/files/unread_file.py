@@ -6,7 +6,8 @@ from atref.claude.file_kinds import SKILL_FILE, Role
 from atref.claude.folders import Verdict
 from atref.claude.memory_files import project_candidates
 from atref.files.paths import is_within, slashed
-from atref.model.documents import ConfigDocument, Document, MemoryDocument, TextDocument
+from atref.model.documents import ConfigDocument, Document, TextDocument
+from atref.model.memory_document import MemoryDocument
 from atref.model.outcome import Reason, absence
 from atref.model.snapshot import Snapshot
 from atref.rules.catalog import Rule

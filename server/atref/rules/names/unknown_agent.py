@@ -1,9 +1,9 @@
 from collections.abc import Collection
 
 from atref.claude.agents import find_agents
-from atref.model.documents import PromptDocument
 from atref.model.explain import explain
 from atref.model.outcome import Reason
+from atref.model.prompt_document import PromptDocument
 from atref.rules import named, prose
 from atref.rules.catalog import Rule
 from atref.rules.finding import Effect, Finding, did_you_mean, nearest, ready

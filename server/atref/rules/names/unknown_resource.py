@@ -1,7 +1,7 @@
 from atref.claude.servers import Servers
-from atref.model.documents import PromptDocument
 from atref.model.explain import explain
 from atref.model.outcome import Reason
+from atref.model.prompt_document import PromptDocument
 from atref.model.resources import can_mention, template_for
 from atref.rules import named
 from atref.rules.catalog import Rule

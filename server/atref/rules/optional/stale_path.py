@@ -7,7 +7,8 @@ from atref.files.git_index import tracked_paths
 from atref.files.ignore_files import is_git_ignored
 from atref.files.paths import is_within
 from atref.history.renames import renamed_to, was_tracked
-from atref.model.documents import Document, MemoryDocument
+from atref.model.documents import Document
+from atref.model.memory_document import MemoryDocument
 from atref.model.named_files import NamedFile, candidates, places_in, respelt
 from atref.model.snapshot import Snapshot
 from atref.rules.catalog import Rule

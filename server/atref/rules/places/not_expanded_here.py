@@ -3,9 +3,10 @@ from collections.abc import Iterator
 
 from atref.claude.file_kinds import Role
 from atref.files.paths import extension
-from atref.model.documents import PromptDocument, TextDocument
+from atref.model.documents import TextDocument
 from atref.model.outcome import Link, Loaded
 from atref.model.parsed import parsed
+from atref.model.prompt_document import PromptDocument
 from atref.model.snapshot import Snapshot
 from atref.rules import prose
 from atref.rules.catalog import Rule

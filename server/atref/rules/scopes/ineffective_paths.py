@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from atref.files.paths import is_within, relative, resolve
-from atref.model.documents import MemoryDocument
+from atref.model.memory_document import MemoryDocument
 from atref.model.rule_scope import RuleScope
 from atref.model.snapshot import Snapshot
 from atref.rules.catalog import Rule

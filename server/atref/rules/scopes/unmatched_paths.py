@@ -3,7 +3,7 @@ from collections.abc import Iterator
 
 from atref.files.ignore_files import is_git_ignored
 from atref.files.paths import is_within, relative
-from atref.model.documents import MemoryDocument
+from atref.model.memory_document import MemoryDocument
 from atref.model.rule_scope import RuleScope
 from atref.model.snapshot import Snapshot
 from atref.rules.catalog import Rule

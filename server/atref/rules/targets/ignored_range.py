@@ -2,8 +2,8 @@ import re
 from collections.abc import Iterator
 
 from atref.model.attachments import line_count
-from atref.model.documents import PromptDocument
 from atref.model.memory import MemoryFile
+from atref.model.prompt_document import PromptDocument
 from atref.rules.catalog import Rule
 from atref.rules.finding import Finding, Fix, ready
 from atref.rules.subjects import Use

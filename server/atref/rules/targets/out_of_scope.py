@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
-from atref.model.documents import PromptDocument
 from atref.model.outcome import Reason
+from atref.model.prompt_document import PromptDocument
 from atref.rules.catalog import Rule
 from atref.rules.finding import Finding
 from atref.rules.subjects import Use

@@ -1,6 +1,5 @@
 from collections.abc import Iterator
 
-from atref.claude.memory_files import Origin
 from atref.files.ignore_files import is_git_ignored
 from atref.files.paths import fold, slashed
 from atref.model.memory import MemoryFile
@@ -29,9 +28,9 @@ RULE = Rule(
 
 def check_import(use: Use, file: MemoryFile) -> Iterator[Finding]:
     project = use.document.project
-    is_shared = file.root.origin is Origin.PROJECT and project.git_root
     if (
-        is_shared
+        use.document.is_shared
+        and project.git_root
         and is_git_ignored(project.disk, use.real)
         and not is_git_ignored(project.disk, file.real)
     ):
@@ -46,15 +45,13 @@ def check_loaded(use: Use) -> Iterator[Finding]:
         return
     from unicodedata import normalize
 
-    from atref.rules.path_fixes import is_shared
-
     # Git on a Mac stores names composed, whatever the disk has.
     on_disk, parts = normalize("NFC", slashed(stored)).split("/"), reference.name.split("/")
     for back in range(1, min(len(parts), len(on_disk)) + 1):
         if fold(parts[-back]) == fold(on_disk[-back]):
             parts[-back] = on_disk[-back]
     name = "/".join(parts)
-    if name != reference.name and is_shared(document):
+    if name != reference.name and document.is_shared:
         new = "@" + document.spell(name + reference.fragment)
         message = (
             f"The name on disk differs, so this loads here and not on Linux. Write {code(new)}."

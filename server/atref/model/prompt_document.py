@@ -1,0 +1,159 @@
+"""Text whose references are mentions."""
+
+import os
+from collections.abc import Iterator
+from functools import cached_property
+
+from atref.claude import facts
+from atref.claude.file_kinds import FileKind, Role
+from atref.claude.project import Project
+from atref.files.paths import fill_folders, relative
+from atref.model.attachments import attach, selected_lines
+from atref.model.documents import TextDocument
+from atref.model.outcome import Link, Loaded, Outcome, Reason, Skipped
+from atref.model.parsed import parsed
+from atref.model.server_access import ServerAccess
+from atref.resources.types import Listing
+from atref.syntax import front_matter
+from atref.syntax.mentions import (
+    MENTIONS,
+    mentions_in,
+    spell_mention,
+    surplus,
+    without_quoted_mentions,
+)
+from atref.syntax.reference import Form, Reference
+
+
+class PromptDocument(TextDocument):
+    """A prompt, a command, a skill, or a file like them in which nothing expands."""
+
+    dialect = MENTIONS
+    unknown_command: str | None = None
+    """The name behind a leading `/`, if nothing answers to it."""
+
+    def __init__(
+        self,
+        path: str,
+        text: str,
+        project: Project,
+        kind: FileKind,
+        servers: ServerAccess,
+        may_connect: bool = True,
+    ) -> None:
+        super().__init__(path, text, project, kind)
+        self.servers = servers
+        self._may_connect = may_connect
+        self.scan = parsed(path, text).mentions
+        self.base = project.start
+        self.is_template = kind.is_template
+        self.is_typed = not self.is_template
+        self.has_start_folder = not self.is_template or kind.owner is not None
+        self.variables: dict[str, str] = {}
+        if self.is_template:
+            self.body = front_matter.split(text)[1]
+            self.variables["${CLAUDE_PROJECT_DIR}"] = project.start
+        elif text.startswith("#") and (marker := text.find(facts.REPLY_MARKER)) >= 0:
+            self.body = marker + len(facts.REPLY_MARKER)
+        if kind.plugin:
+            self.variables["${CLAUDE_PLUGIN_ROOT}"] = kind.plugin
+        if kind.role is Role.SKILL:
+            self.variables["${CLAUDE_SKILL_DIR}"] = os.path.dirname(path)
+
+    @cached_property
+    def links(self) -> list[Link]:
+        links = []
+        for reference in self._references:
+            passed_over = self.why_passed_over(reference.start, reference.form)
+            for outcome in self._outcomes(reference):
+                link = Link(reference, outcome)
+                if passed_over and link.loads:
+                    link = Link(reference, Skipped(passed_over, link.target or reference.name))
+                links.append(link)
+        return links
+
+    def why_passed_over(self, at: int, form: Form = Form.PATH) -> Reason | None:
+        if self.project.attachments_switch:
+            return Reason.ATTACHMENTS_OFF
+        if self._is_on_quoted_line(at):
+            return Reason.QUOTED_LINE
+        return Reason.TOO_MANY_MENTIONS if form is Form.PATH and at in self._surplus else None
+
+    @cached_property
+    def _references(self) -> list[Reference]:
+        return [each for each in self.scan.references if each.start >= self.body]
+
+    @cached_property
+    def _surplus(self) -> set[int]:
+        counted = (each for each in self._references if not self._is_on_quoted_line(each.start))
+        return surplus(self.text, counted, facts.MAX_MENTIONS)
+
+    def _is_on_quoted_line(self, at: int) -> bool:
+        return self.is_typed and self._without_quoted_mentions[at] != self.text[at]
+
+    @cached_property
+    def _without_quoted_mentions(self) -> str:
+        return without_quoted_mentions(self.text)
+
+    def judge(self, path: str) -> Loaded | Skipped:
+        return attach(self.project, path)
+
+    def takes_type(self, suffix: str) -> bool:
+        return suffix not in facts.BINARY_EXTENSIONS
+
+    @property
+    def home(self) -> str:
+        return self.base
+
+    @property
+    def related_folders(self) -> list[str]:
+        added = (folder.path for folder in self.project.added_folders)
+        return [*filter(None, [self.kind.plugin]), *added]
+
+    @property
+    def is_shared(self) -> bool:
+        return bool(self.kind.owner or self.kind.plugin) or self.kind.role is Role.PROMPT
+
+    def locate(self, name: str) -> str:
+        return super().locate(fill_folders(name, self.variables))
+
+    def spell(self, name: str) -> str:
+        is_quoted = spell_mention(fill_folders(name, self.variables)).startswith('"')
+        return f'"{name}"' if is_quoted else name
+
+    def name_for(self, path: str, like: str = "", base: str | None = None) -> str:
+        for variable, folder in self.variables.items():
+            if like.startswith(variable):
+                return f"{variable}/{relative(path, base or folder)}"
+        return super().name_for(path, like, base)
+
+    def is_anchored(self, name: str) -> bool:
+        anchors = ("~/", "${CLAUDE_SKILL_DIR}", "${CLAUDE_PLUGIN_ROOT}")
+        is_fixed = self.has_start_folder or name.startswith(anchors) or os.path.isabs(name)
+        return is_fixed and super().is_anchored(name)
+
+    def listing(self, server: str) -> Listing | None:
+        """None if no such server is enabled."""
+        entry = self.project.servers.enabled.get(server)
+        return self.servers.listing(self.project, entry, self._may_connect) if entry else None
+
+    def _outcomes(self, reference: Reference) -> Iterator[Outcome]:
+        project, name = self.project, reference.name
+        if reference.form is Form.AGENT:
+            yield project.agents.get(name) or Skipped(Reason.NO_AGENT, name)
+        elif reference.form is Form.RESOURCE:
+            from atref.model.resources import resource_outcomes
+
+            yield from resource_outcomes(project, name, self.listing)
+        else:
+            path = self.locate(self._as_expanded(reference))
+            outcome = attach(project, path, selected_lines(project.disk, path, reference))
+            is_word = isinstance(outcome, Skipped) and outcome.reason is Reason.MISSING
+            yield (is_word and "/" not in name and project.sessions.get(name)) or outcome
+
+    def _as_expanded(self, reference: Reference) -> str:
+        """Variables are filled in before the scan, so a space in one ends a bare mention."""
+        written = self.text[reference.start : reference.end]
+        filled = fill_folders(written, self.variables)
+        again = mentions_in(filled) if filled != written else ()
+        return again[0].name if again else reference.name
