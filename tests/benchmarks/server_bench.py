@@ -99,7 +99,7 @@ def long_life_rows(scratch, early=5_000, late=50_000):
 def churn_rows(root, size, files=100_000, seconds=5, pace=0.05):
     """The server's processor time while another program writes twenty times a second."""
     flat = root.with_name("flat")
-    write(flat, {"CLAUDE.md": BROKEN, ".git/HEAD": ""})
+    write(flat, {"pkg/CLAUDE.md": "@../data/gone.md\n", ".git/HEAD": ""})
     touch(flat, *(f"data/{number}.txt" for number in range(files)))
     cases = [
         (f"new files in a folder of {files:,}", flat, "data/new-{}.txt"),

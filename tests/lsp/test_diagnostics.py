@@ -211,3 +211,18 @@ def test_exit_code_tells_whether_shutdown_came_first(project, start_editor):
     orderly.close()
     abrupt.notify("exit")
     assert (orderly.process.returncode, abrupt.process.wait(30)) == (0, 1)
+
+
+@pytest.mark.parametrize("is_open", [True, False])
+def test_follows_the_files_that_a_rule_is_scoped_to(project, start_editor, is_open):
+    rule = project / ".claude/rules/web.md"
+    text = '---\npaths: ["**/*.tsx"]\n---\nA rule.\n'
+    write(project, {".claude/rules/web.md": text, "web/src/a.txt": ""})
+    editor = start_editor(project)
+    if is_open:
+        editor.show(rule)
+    editor.expect(rule, "unmatched-paths")
+    touch(project, "web/src/App.tsx")
+    editor.expect(rule)
+    (project / "web/src/App.tsx").unlink()
+    editor.expect(rule, "unmatched-paths")

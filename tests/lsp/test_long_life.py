@@ -3,7 +3,9 @@
 import shutil
 import sys
 
-from workspaces import write
+from lsp_client import Editor
+from waiting import eventually
+from workspaces import touch, write
 
 SERVER_THAT_COUNTS_OBJECTS = """
 import gc
@@ -34,6 +36,22 @@ def test_edits_and_requests_leave_nothing_behind(project, start_editor):
         editor.findings(path)
         counts.append(editor.request("test/objects"))
     assert counts[1] - counts[0] < edits
+
+
+def test_files_that_no_finding_depends_on_start_no_check(project, monkeypatch):
+    monkeypatch.setenv("ATREF_LOG", "debug")
+    write(project, {"CLAUDE.md": "@gone.md", "pkg/CLAUDE.md": "@gone.md", "a.log": ""})
+    editor = Editor(project)
+    editor.show(project / "CLAUDE.md")
+    editor.expect(project / "pkg/CLAUDE.md", "missing-target")
+    touch(project, "a.log", "churned.txt", "pkg/churned.txt")
+    # A new file is offered only once the index has reported it.
+    assert eventually(lambda: len(editor.complete(project / "a.prompt", "@churned‸")) == 2)
+    touch(project, "gone.md")
+    editor.expect(project / "CLAUDE.md")
+    causes = [line for line in editor.close().splitlines() if "Checking again" in line]
+    assert any(line.endswith("gone.md") for line in causes)
+    assert not [line for line in causes if line.endswith(("a.log", "churned.txt"))]
 
 
 def test_a_workspace_folder_that_is_removed_and_made_again(project, home, start_editor):

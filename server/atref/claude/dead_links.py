@@ -30,5 +30,4 @@ def dead_folder_links(disk: Disk, claude_folder: str) -> Iterator[str]:
 
 
 def _is_dead(disk: Disk, path: str) -> bool:
-    folder, name = os.path.split(path)
-    return not disk.exists(path) and not disk.entry(path).is_hidden and name in disk.names(folder)
+    return not disk.exists(path) and not disk.entry(path).is_hidden and disk.is_link(path)

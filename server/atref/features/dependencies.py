@@ -1,31 +1,39 @@
 """What a set of findings depends on, so that only a change to that makes them stale."""
 
 import os
-from collections.abc import Iterable
+from functools import cache
 
-from atref.files.disk import Disk
-from atref.files.paths import caseless
+from atref.claude.memory_files import matching_pattern
+from atref.files.ignore_files import GITIGNORE
+from atref.files.paths import caseless, folds_of
 from atref.files.system import Kind
+from atref.model.snapshot import Snapshot
 
 
 class Dependencies:
-    def __init__(self, disk: Disk | None = None) -> None:
-        consulted = disk.consulted if disk else {}
-        self.folders = {f for f in disk.listed if disk.is_folder(f)} if disk else set()
+    def __init__(self, snapshot: Snapshot) -> None:
+        disk = snapshot.disk
+        self.folders = set(filter(disk.is_folder, [*disk.listed, *disk.sought]))
         """The ones to watch."""
-        self._listed = set(map(caseless, self.folders))
+        listed = self._listed = {caseless(folder): names for folder, names in disk.listed.items()}
+        self._names_in = cache(lambda folder: frozenset(listed[folder]))
+        self._sought = {(caseless(up), key) for up, keys in disk.sought.items() for key in keys}
+        self._unmatched = snapshot.unmatched
         self._paths: set[str] = set()
-        for path in consulted:
+        for path in disk.consulted:
             folder, name = os.path.split(path)
-            parent = consulted.get(folder)
+            parent = disk.consulted.get(folder)
             if parent and parent.kind is Kind.FOLDER:
                 self.folders.add(parent.real)
                 self._paths.add(caseless(os.path.join(parent.real, name) if name else parent.real))
 
-    def are_touched_by(self, changed: Iterable[str]) -> bool:
-        return any(
-            path in self._paths
-            or os.path.dirname(path) in self._listed
-            or path.endswith(".gitignore")
-            for path in map(caseless, changed)
+    def are_touched_by(self, path: str) -> bool:
+        folder, name = caseless(os.path.dirname(path)), os.path.basename(path)
+        if caseless(path) in self._paths or name == GITIGNORE:
+            return True
+        # Writing to a file changes no list of names.
+        if folder in self._listed and os.path.lexists(path) != (name in self._names_in(folder)):
+            return True
+        return any((folder, key) in self._sought for key in folds_of(name)) or any(
+            matching_pattern(globs, owner, path) for owner, globs in self._unmatched
         )

@@ -4,11 +4,12 @@ import codecs
 import os
 import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import cache
 from typing import TypeVar, cast
 
 from atref.files.cache import keep_latest
-from atref.files.paths import caseless, child, fold, respelled
+from atref.files.paths import caseless, child, fold, folds_of, respelled
 from atref.files.shares import admit, is_foreign, root_name
 from atref.files.system import LOCAL, Kind, Listing, System
 from atref.syntax.records import NamedTuple
@@ -46,8 +47,10 @@ class Disk:
         """Unsaved text by real path."""
         self._saved: dict[str, Entry] = {}
         self._taken_at = time.time_ns()
-        self.listed: set[str] = set()
-        """Folders whose list of names was asked for."""
+        self.listed: dict[str, tuple[str, ...]] = {}
+        """The `names` that were asked for, by the real path of their folder."""
+        self.sought: dict[str, set[str]] = {}
+        """Likewise what `lookalikes` were asked for, folded."""
         self._kept_listing = cache(system.listing) if keeps_listings else None
 
     @property
@@ -78,6 +81,15 @@ class Disk:
     def is_folder(self, path: str) -> bool:
         return self._look(path, _MAX_LINKS).kind is Kind.FOLDER
 
+    def is_link(self, path: str) -> bool:
+        """Also of one that leads nowhere."""
+        folder, name = os.path.split(path)
+        own = child(self.real(folder), name)
+        if self.is_folder(folder) and (self.real(path) != own or not self.exists(path)):
+            with suppress(OSError, ValueError):
+                return self.system.status(own).kind is Kind.LINK
+        return False
+
     def exists(self, path: str) -> bool:
         return self.entry(path).kind is not Kind.MISSING
 
@@ -107,8 +119,8 @@ class Disk:
     def names(self, folder: str) -> tuple[str, ...]:
         """What a folder holds, in the system's order."""
         entry = self._look(folder, _MAX_LINKS)
-        self.listed.add(entry.real)
-        return self._names(entry) or ()
+        names = self.listed[entry.real] = self._names(entry) or ()
+        return names
 
     def listing(self, real: str) -> Listing:
         """For a walk, which may change the lists. Raises `OSError`."""
@@ -121,7 +133,9 @@ class Disk:
 
     def lookalikes(self, folder: str, name: str) -> list[str]:
         """The names in a folder that fold to `name`, with or without their extension."""
-        return _folded(self.real(folder), self.names(folder)).get(fold(name), [])
+        entry, key = self._look(folder, _MAX_LINKS), fold(name)
+        self.sought.setdefault(entry.real, set()).add(key)
+        return _folded(entry.real, self._names(entry) or ()).get(key, [])
 
     def _names(self, folder: Entry) -> tuple[str, ...] | None:
         is_folder = folder.kind is Kind.FOLDER
@@ -228,6 +242,6 @@ def _as_set(_folder: str, names: tuple[str, ...]) -> frozenset[str]:
 def _folded(folder: str, names: tuple[str, ...]) -> dict[str, list[str]]:
     by_key: dict[str, list[str]] = {}
     for name in sorted(names):
-        for key in {fold(name), fold(os.path.splitext(name)[0])}:
+        for key in folds_of(name):
             by_key.setdefault(key, []).append(name)
     return by_key

@@ -18,7 +18,7 @@ _scopes: WeakKeyDictionary[Disk, dict[str, Scope | None]] = WeakKeyDictionary()
 
 def is_git_ignored(disk: Disk, path: str) -> bool:
     """Whether the nearest repository's ignore files exclude `path`, which need not exist."""
-    is_dir = disk.is_folder(path) and not _is_link(disk, path)
+    is_dir = disk.is_folder(path) and not disk.is_link(path)
     return inherited_scope(disk, path, is_dir) is None
 
 
@@ -64,12 +64,7 @@ def read_patterns(disk: Disk, files: Iterable[str]) -> list[str]:
 
 def _text(disk: Disk, file: str) -> str:
     # Git does not follow a linked .gitignore either.
-    is_refused = os.path.basename(file) == GITIGNORE and _is_link(disk, file)
+    is_refused = os.path.basename(file) == GITIGNORE and disk.is_link(file)
     if is_refused or disk.entry(file).size > MAX_IGNORE_FILE_BYTES:
         return ""
     return disk.saved_text(file) or ""
-
-
-def _is_link(disk: Disk, path: str) -> bool:
-    folder, name = os.path.split(path)
-    return disk.real(path) != os.path.join(disk.real(folder), name)

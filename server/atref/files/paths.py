@@ -84,6 +84,11 @@ def fold(name: str) -> str:
     return name.lower() if name.isascii() else unicodedata.normalize("NFKC", name).casefold()
 
 
+def folds_of(name: str) -> set[str]:
+    """With and without its extension."""
+    return {fold(name), fold(os.path.splitext(name)[0])}
+
+
 def caseless(name: str) -> str:
     """What is the same in all the names that a file answers to on Windows or a Mac."""
     return unicodedata.normalize("NFD", name).casefold()

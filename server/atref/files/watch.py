@@ -2,11 +2,12 @@
 
 import errno
 import logging
+import math
 import os
 import threading
 import time
 from bisect import bisect_left
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, ClassVar
 
@@ -18,6 +19,7 @@ MAX_DELAY_SECONDS = 0.25
 POLL_SECONDS = 2.0
 MAX_POLLED_FOLDERS = 256
 
+_STREAM_LENGTH, _STREAM_SECONDS = 4, 1.25
 _REFUSALS = (errno.ENOSPC, errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.ENOTSUP)
 _Snapshot = dict[str, tuple[int, ...]]
 
@@ -217,6 +219,7 @@ class _Inbox:
         self._overflowed = False
         self._requests: Counter[str] | None = None
         self._last_event = 0.0
+        self._taken_at = deque([-math.inf], maxlen=_STREAM_LENGTH)
 
     def modified(self, path: str) -> None:
         with self._condition:
@@ -255,8 +258,11 @@ class _Inbox:
                 None if deadline is None else deadline - time.monotonic(),
             )
             latest = time.monotonic() + MAX_DELAY_SECONDS
+            # Each report has a cost of its own, so a steady stream is gathered for longer.
+            is_stream = time.monotonic() - self._taken_at[0] < _STREAM_SECONDS
+            quiet = MAX_DELAY_SECONDS if is_stream else QUIET_SECONDS
             while not self.closed:
-                remaining = min(latest, self._last_event + QUIET_SECONDS) - time.monotonic()
+                remaining = min(latest, self._last_event + quiet) - time.monotonic()
                 if remaining <= 0:
                     return True
                 self._condition.wait(remaining)
@@ -265,6 +271,8 @@ class _Inbox:
     def take(self) -> tuple[set[str], set[str], bool, Counter[str] | None]:
         with self._condition:
             taken = self._changed, self._replaced, self._overflowed, self._requests
+            if self._changed:
+                self._taken_at.append(time.monotonic())
             self._changed, self._replaced = set(), set()
             self._overflowed, self._requests = False, None
             return taken

@@ -79,7 +79,8 @@ class Review:
             if is_implied or is_foreign(entry.real) or any(is_within(path, p) for p in restless):
                 continue
             # Elsewhere a new name is no new document, or `Baseline.arrivals` finds it.
-            has_names = path in disk.listed and is_within(os.path.dirname(path), user.config_folder)
+            is_listed = path in disk.listed or path in disk.sought
+            has_names = is_listed and is_within(os.path.dirname(path), user.config_folder)
             new = stamp(path, has_names)
             has_gone = new == MISSING and entry.kind is not Kind.MISSING
             is_unsettled = entry.kind is not Kind.FOLDER and is_written_between(

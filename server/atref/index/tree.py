@@ -84,8 +84,12 @@ class Tree:
                 by_folder.setdefault(key, []).append(name)
                 self._report(key, [name])
         for key, names in sorted(by_folder.items()):
+            if key not in self._stamps:  # It has gone with a folder above it.
+                continue
             is_few = len(names) <= _MAX_SINGLE_CHANGES and STEERING_NAMES.isdisjoint(names)
-            if is_few and key in self._large and self._store.size < self._max_paths:
+            # If its times are as they were, a file in the folder has only been written to.
+            is_enough = key in self._large or still_holds(self._stamps[key], self._prefix + key)
+            if is_few and is_enough and self._store.size < self._max_paths:
                 self._look_at(key, names)
             else:
                 self._outdated[key] = None

@@ -50,8 +50,11 @@ class Diagnostics:
         self.refresh()
 
     def note_changes(self, paths: set[str]) -> None:
-        if self._surveyor.note_changes(paths) or self._watching.is_touched_by(paths):
-            log.debug("Checking again after %d changes, such as %s", len(paths), min(paths))
+        if self._surveyor.note_changes(paths):
+            log.debug("Searching again after %d changes, such as %s", len(paths), min(paths))
+            self.refresh()
+        elif cause := next(filter(self._watching.is_touched_by, paths), None):
+            log.debug("Checking again after a change of %s", cause)
             self.refresh()
 
     def note_indexing(self, root: str, _paths: int, is_done: bool) -> None:

@@ -14,15 +14,15 @@ class Watching:
 
     def follow(self, key: str, snapshot: Snapshot) -> None:
         """All that the snapshot has looked at, instead of what `key` stood for before."""
-        self._dependencies[key] = Dependencies(snapshot.disk)
+        self._dependencies[key] = Dependencies(snapshot)
         server = self._server
         self._watcher = self._watcher or Watcher(
             server.files_changed, trees=lambda: server.setup.folders
         )
         self._watcher.watch(key, self._dependencies[key].folders)
 
-    def is_touched_by(self, paths: set[str]) -> bool:
-        return any(each.are_touched_by(paths) for each in self._dependencies.values())
+    def is_touched_by(self, path: str) -> bool:
+        return any(each.are_touched_by(path) for each in self._dependencies.values())
 
     def close(self) -> None:
         if self._watcher:

@@ -47,6 +47,15 @@ class RuleScope:
                 done = relative(fixed, self.owner) if names and not missing else None
                 yield from (way for way in found if way.partition("/")[0] != done)
 
+    def has_match(self, written: str) -> bool:
+        """No walk is watched, so this notes the file that would change the answer."""
+        way = next(self.matches(written), None)
+        if way is None:
+            self._snapshot.unmatched.add((self.owner, tuple(globs.split_list(written))))
+        else:
+            self.disk.entry(os.path.normpath(os.path.join(self.owner, way)))
+        return way is not None
+
     def follow(self, names: list[str]) -> tuple[str, list[str]]:
         """The last path that exists on the way, whatever its case, and the names beyond it."""
         path = self.owner

@@ -35,6 +35,8 @@ class Snapshot:
         self.disk = disk or Disk()
         self.projects = Projects(setup, self.disk)
         self.plugin_files = PluginFiles(self.disk, setup.plugin_dirs, setup.folders)
+        self.unmatched: set[tuple[str, tuple[str, ...]]] = set()
+        """Globs for which a walk found no file, each behind the folder that it is relative to."""
         self._walks: dict[str, UnignoredFiles] = {}
         self._nested: dict[tuple[Project, str], Memory] = {}
 

@@ -101,8 +101,7 @@ def _rename_first(miss: Miss, others: Iterable[Fix]) -> Iterator[Fix]:
 
 def _nothing_there(miss: Miss) -> str:
     project, path = miss.document.project, miss.tried
-    folder, name = os.path.split(path)
-    if not project.disk.exists(path) and name in project.disk.lookalikes(folder, name):
+    if not project.disk.exists(path) and project.disk.is_link(path):
         return f"{code(project.shorten(path))} is a link that leads nowhere."
     return explain(Skipped(Reason.MISSING, path), project)
 
