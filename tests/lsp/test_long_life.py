@@ -46,7 +46,7 @@ def test_files_that_no_finding_depends_on_start_no_check(project, monkeypatch):
     editor.expect(project / "pkg/CLAUDE.md", "missing-target")
     touch(project, "a.log", "churned.txt", "pkg/churned.txt")
     # A new file is offered only once the index has reported it.
-    assert eventually(lambda: len(editor.complete(project / "a.prompt", "@churned‸")) == 2)
+    assert eventually(lambda: len(editor.complete(project / "a.prompt", "@churn‸")) == 2)
     touch(project, "gone.md")
     editor.expect(project / "CLAUDE.md")
     causes = [line for line in editor.close().splitlines() if "Checking again" in line]
