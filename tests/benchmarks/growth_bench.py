@@ -1,8 +1,10 @@
 """How the time and memory of `atref check` grow when an awkward input is ten times as large."""
 
 import contextlib
+import gc
 import io
 import itertools
+import statistics
 import tracemalloc
 
 from atref.cli.main import main
@@ -73,8 +75,7 @@ def growth_table(scratch):
     lines = ["| input | time | against a tenth | peak memory | against a tenth |"]
     lines.append("| --- " * 5 + "|")
     for description, files, size, *flags in INPUTS:
-        costs = (_cost(scratch, files(n), flags) for n in (size // 10, size))
-        time, memory = zip(*costs, strict=True)
+        time, memory = _costs(scratch, [files(size // 10), files(size)], flags)
         lines.append(
             f"| {description} | {time[1]:,.0f} ms | {time[1] / time[0]:.1f}× "
             f"| {memory[1] / 2**20:,.0f} MiB | {memory[1] / memory[0]:.1f}× |"
@@ -90,17 +91,32 @@ def near_match_rows(scratch):
     return [Row("4,000 typos with near matches, against none", *times, target=3)]
 
 
-def _cost(scratch, files, flags):
+def _costs(scratch, inputs, flags):
+    """The inputs take turns, so that a busy spell of the machine falls on both."""
+    rounds = [[_fresh(scratch, files, _time, flags) for files in inputs] for _ in range(5)]
+    times = [statistics.median(each) for each in zip(*rounds, strict=True)]
+    return times, [_fresh(scratch, files, _peak, flags) for files in inputs]
+
+
+def _fresh(scratch, files, measure, flags):
     """Each run has a folder of its own, so that no cache helps."""
-    folders = [scratch / f"growth-{next(_numbers)}" for _ in range(4)]
-    for folder in folders:
-        write(folder, files)
-    time = min(milliseconds(_check, folder, flags) for folder in folders[1:])
+    write(folder := scratch / f"growth-{next(_numbers)}", files)
+    # Or a large run would pay for going through all that the earlier ones have left in caches.
+    gc.collect()
+    gc.freeze()
+    return measure(folder, flags)
+
+
+def _time(folder, flags):
+    return milliseconds(_check, folder, flags)
+
+
+def _peak(folder, flags):
     tracemalloc.start()
-    _check(folders[0], flags)
+    _check(folder, flags)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    return time, peak
+    return peak
 
 
 def _check(folder, flags):

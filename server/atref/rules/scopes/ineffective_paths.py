@@ -3,6 +3,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from atref.claude.memory_files import path_patterns
 from atref.files.paths import is_within, relative, resolve
 from atref.model.memory_document import MemoryDocument
 from atref.model.rule_scope import RuleScope
@@ -11,7 +12,7 @@ from atref.rules.catalog import Rule
 from atref.rules.finding import Finding, Fix, ready
 from atref.syntax import front_matter
 from atref.syntax.edits import Edit, apply_edits
-from atref.syntax.lines import line_around, newline_of
+from atref.syntax.lines import LINE_END, line_around, newline_of
 from atref.syntax.pattern_list import Pattern, key_at, patterns_in, spell_path
 from atref.syntax.quoting import code
 from atref.syntax.records import NamedTuple
@@ -55,7 +56,8 @@ class Flaw(NamedTuple):
 def check_scope(snapshot: Snapshot, document: MemoryDocument) -> Iterator[Finding]:
     text = document.text
     if not document.file.parsed.path_patterns:
-        yield from filter(None, [_broken(text) or _other_key(text) or _not_at_top(text)])
+        mistake = _broken(text) or _other_key(text) or _not_at_top(text) or _lone_returns(text)
+        yield from filter(None, [mistake])
         return
     scope = RuleScope(snapshot, document)
     value = front_matter.fields(text, "paths")["paths"]
@@ -95,6 +97,14 @@ def _other_key(text: str) -> Finding | None:
     message = f"{_ALWAYS}Claude Code reads `paths`, and not {code(key[1])}."
     fix = Fix("Write `paths`", (Edit(*key.span(1), "paths"),))
     return Finding(RULE, *key.span(1), message, ready(fix))
+
+
+def _lone_returns(text: str) -> Finding | None:
+    is_lone = text.startswith("---\r") and not text.startswith("---\r\n")
+    if not is_lone or not path_patterns(LINE_END.sub("\n", text)):
+        return None
+    message = f"{_ALWAYS}its lines end in CR alone, so it has no front matter. Save it with LF."
+    return Finding(RULE, *line_around(text, 0), message)
 
 
 def _not_at_top(text: str) -> Finding | None:
