@@ -4,6 +4,7 @@ import re
 from functools import cached_property
 
 from atref.features.old_text import end_of_bare, end_of_quoted
+from atref.features.path_search import is_rooted
 from atref.model.documents import TextDocument
 from atref.model.prompt_document import PromptDocument
 from atref.rules import prose
@@ -31,6 +32,7 @@ class CompletionContext:
         unquoted = self.text[1:].replace('"', "") if self.text.startswith('"') else self.text
         # A final backslash may be about to escape a space. Any other is Windows's separator.
         self.query = unquoted.removesuffix("\\").replace("\\ ", " ").replace("\\", "/")
+        self.names_its_base = is_rooted(self.query) or self.query.startswith(("./", "../"))
         self._by_ending: dict[str, Edit | None] = {}
 
     @cached_property

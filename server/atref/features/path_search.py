@@ -45,6 +45,11 @@ def find_paths(
     return {path: scores[path] for path in best[:most] if visible(path) == path}
 
 
+def is_rooted(query: str) -> bool:
+    """Whether it means the same from any folder."""
+    return query.startswith(("~/", "/", "$")) or os.path.isabs(query)
+
+
 def browse(
     disk: Disk,
     folder: str,
@@ -72,7 +77,7 @@ def _ranker(_folder: str, names: list[str]) -> Ranker:
 
 def _queries(disk: Disk, query: str, folder: str, roots: list[str]) -> list[tuple[str, str]]:
     """What to ask each root. A typed folder that exists narrows the search to itself."""
-    is_anchored = query.startswith(("~/", "/", "$")) or os.path.isabs(query)
+    is_anchored = is_rooted(query)
     if "/" in query and disk.is_folder(folder):
         rest = query.rpartition("/")[2]
         narrowed = [

@@ -1,6 +1,5 @@
 """Files and folders for a reference, each with what would come of accepting it."""
 
-import os
 from collections.abc import Iterator
 
 from atref.claude.sensitive import is_sensitive
@@ -123,7 +122,7 @@ def _problem(typed: CompletionContext, path: str, is_spelt: bool) -> str:
 
 def _name(typed: CompletionContext, path: str) -> str:
     document = typed.document
-    if not (typed.query.startswith(("./", "../", "~/", "/", "$")) or os.path.isabs(typed.query)):
+    if not typed.names_its_base:
         for variable in _OWN_FOLDERS:
             if variable in document.variables and is_within(path, document.variables[variable]):
                 return document.name_for(path, like=variable)

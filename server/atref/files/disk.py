@@ -9,7 +9,7 @@ from functools import cache
 from typing import TypeVar, cast
 
 from atref.files.cache import keep_latest
-from atref.files.paths import caseless, child, fold, folds_of, respelled
+from atref.files.paths import caseless, child, fold, folds_of, respelled, split
 from atref.files.shares import admit, is_foreign, root_name
 from atref.files.system import LOCAL, Kind, Listing, System
 from atref.syntax.records import NamedTuple
@@ -46,6 +46,7 @@ class Disk:
         self._buffers = buffers or {}
         """Unsaved text by real path."""
         self._saved: dict[str, Entry] = {}
+        self._proofs: dict[str, list[str]] = {}
         self._taken_at = time.time_ns()
         self.listed: dict[str, tuple[str, ...]] = {}
         """The `names` that were asked for, by the real path of their folder."""
@@ -143,7 +144,9 @@ class Disk:
 
     def _stored_name(self, folder: Entry, name: str) -> str:
         """Of a name that the folder answers to. It is listed only if it answers to two."""
-        proofs = _proofs_of_case((self.system, folder.real), folder.version)
+        proofs = self._proofs.get(folder.real) or self._proofs.setdefault(
+            folder.real, _proofs_of_case((self.system, folder.real), folder.version)
+        )
         if proofs or (other := respelled(name)) == name:
             return name
         try:
@@ -169,7 +172,7 @@ class Disk:
         # Links are followed by hand so that none leads onto the network unseen.
         if is_foreign(path) or path.count(os.sep) > 200:
             return Entry(Kind.MISSING, path)
-        folder, name = os.path.split(path)
+        folder, name = split(path)
         parent = None if folder == path else self._look(folder, links_left)
         path = child(parent.real, name) if parent else root_name(path)
         if parent and parent.kind is not Kind.FOLDER:

@@ -21,6 +21,13 @@ def ancestors(folder: str) -> Iterator[str]:
             return
 
 
+def split(path: str) -> tuple[str, str]:
+    """`os.path.split`, at a third of its cost where the path is plain."""
+    folder, _, name = path.rpartition(os.sep)
+    is_plain = os.altsep is None and folder and folder[-1] != os.sep
+    return (folder, name) if is_plain else os.path.split(path)
+
+
 def child(folder: str, name: str) -> str:
     """One step from a folder whose path is normal already."""
     path = folder.rstrip(os.sep) + os.sep + name
