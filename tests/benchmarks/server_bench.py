@@ -84,6 +84,7 @@ def long_life_rows(scratch, early=5_000, late=50_000):
             if count % (early // 10) == 0:
                 write(other := scratch / f"other-{count}", {"CLAUDE.md": BROKEN})
                 _diagnose(editor, other, BROKEN)
+                editor.complete(other / "CLAUDE.md", f"{BROKEN}@a‸")
                 editor.hide(other / "CLAUDE.md")
             if count in (early, late):
                 process = _settle(editor)

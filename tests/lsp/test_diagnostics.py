@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from waiting import eventually
 from workspaces import touch, write
 
 SERVER_THAT_INDEXES_LATE = """
@@ -226,3 +227,11 @@ def test_follows_the_files_that_a_rule_is_scoped_to(project, start_editor, is_op
     editor.expect(rule)
     (project / "web/src/App.tsx").unlink()
     editor.expect(rule, "unmatched-paths")
+
+
+def test_indexing_starts_although_the_typing_never_pauses(project, start_editor):
+    editor = start_editor(project, indexed=False)
+    path, slow = project / "CLAUDE.md", "@a.md\n" + "Some words.\n\n" * 5000
+    editor.show(path, slow)
+    editor.findings(path)
+    assert eventually(lambda: editor.show(path, slow) and editor.indexed_folders())

@@ -36,10 +36,13 @@ class GuardedSnapshot(Snapshot):
 
 
 async def in_slices(items: Iterable[T]) -> AsyncIterator[T]:
-    """Pauses now and then, so that requests are answered in between."""
+    """Pauses now and then, so that requests are answered in between.
+
+    Never after the last item, where an edit would cancel the steps that wind the work up.
+    """
     due = time.monotonic() + _SLICE_SECONDS
     for item in items:
-        yield item
         if time.monotonic() > due:
             await asyncio.sleep(0.002)
             due = time.monotonic() + _SLICE_SECONDS
+        yield item
