@@ -7,6 +7,13 @@ import pytest
 from waiting import eventually
 from workspaces import touch, write
 
+SERVER_THAT_PAUSES_LONG = """
+from atref.cli.main import main
+from atref.lsp import checking
+
+checking._SLICE_SECONDS, checking._PAUSE_SECONDS = 0, 0.5
+main(["server"])
+"""
 SERVER_THAT_INDEXES_LATE = """
 import os, sys, time
 from atref.cli.main import main
@@ -230,8 +237,8 @@ def test_follows_the_files_that_a_rule_is_scoped_to(project, start_editor, is_op
 
 
 def test_indexing_starts_although_the_typing_never_pauses(project, start_editor):
-    editor = start_editor(project, indexed=False)
-    path, slow = project / "CLAUDE.md", "@a.md\n" + "Some words.\n\n" * 5000
-    editor.show(path, slow)
+    command = [sys.executable, "-c", SERVER_THAT_PAUSES_LONG]
+    editor, path = start_editor(project, command=command, indexed=False), project / "CLAUDE.md"
+    editor.show(path, "@a.md")
     editor.findings(path)
-    assert eventually(lambda: editor.show(path, slow) and editor.indexed_folders())
+    assert eventually(lambda: editor.show(path, "@a.md") and editor.indexed_folders())

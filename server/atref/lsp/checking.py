@@ -13,6 +13,7 @@ from atref.rules.finding import Finding
 
 T = TypeVar("T")
 _SLICE_SECONDS = 0.005
+_PAUSE_SECONDS = 0.002
 
 
 class GuardedSnapshot(Snapshot):
@@ -43,6 +44,6 @@ async def in_slices(items: Iterable[T]) -> AsyncIterator[T]:
     due = time.monotonic() + _SLICE_SECONDS
     for item in items:
         if time.monotonic() > due:
-            await asyncio.sleep(0.002)
+            await asyncio.sleep(_PAUSE_SECONDS)
             due = time.monotonic() + _SLICE_SECONDS
         yield item
