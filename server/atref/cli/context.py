@@ -12,7 +12,7 @@ from atref.cli.surroundings import add_launch_flags, setup_from
 from atref.cli.terminal import CannotRun, styled
 from atref.features.context_node import Node, skipped_nodes
 from atref.features.context_tree import context_tree
-from atref.model.context import Context, tokens_of
+from atref.model.context import Context
 from atref.model.memory import MemoryFile
 from atref.model.outcome import Loaded, LoadedResource
 from atref.model.prompt_document import PromptDocument
@@ -136,11 +136,11 @@ def _attachments(prompt: PromptDocument) -> Iterator[tuple[str, dict[str, Any]]]
     for link in prompt.links:
         match link.outcome:
             case Loaded(path, is_folder, lines, is_cut):
-                entry: dict[str, Any] = {"path": path, "tokens": tokens_of(prompt, link)}
+                entry: dict[str, Any] = {"path": path, "tokens": prompt.tokens_of(link)}
                 entry |= {"lines": list(lines)} if lines else {"truncated": True} if is_cut else {}
                 yield "directories" if is_folder else "files", entry
             case LoadedResource(server, resource):
-                tokens = tokens_of(prompt, link)
+                tokens = prompt.tokens_of(link)
                 yield "resources", {"server": server.name, "uri": resource.uri, "tokens": tokens}
             case Agent(name):
                 yield "agents", {"name": name}

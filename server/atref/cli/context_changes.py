@@ -12,7 +12,7 @@ from atref.cli.surroundings import setup_from
 from atref.cli.terminal import styled
 from atref.files.git import git_root
 from atref.files.paths import is_within, relative
-from atref.model.context import Context, tokens_of
+from atref.model.context import Context
 from atref.model.memory import MemoryFile
 from atref.model.outcome import Loaded
 from atref.model.snapshot import Snapshot
@@ -77,7 +77,7 @@ def _loaded(context: Context) -> dict[str, _Cost]:
         attached = {link.outcome: link for link in prompt.links if isinstance(link.outcome, Loaded)}
         for outcome, link in attached.items():
             known = costs.get(outcome.path, _Cost(0))
-            tokens = known.tokens + (tokens_of(prompt, link) or 0)
+            tokens = known.tokens + (prompt.tokens_of(link) or 0)
             costs[outcome.path] = known._replace(tokens=tokens)
     return costs
 

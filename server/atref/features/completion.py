@@ -13,7 +13,6 @@ from atref.features.workspace import Workspace
 from atref.model.documents import ConfigDocument, Document, TextDocument
 from atref.model.explain import explain
 from atref.model.outcome import Skipped
-from atref.model.prompt_document import PromptDocument
 from atref.model.snapshot import Snapshot
 from atref.syntax.records import NamedTuple
 
@@ -41,12 +40,13 @@ def complete(
     typed = completion_context_at(document, cursor) if isinstance(document, TextDocument) else None
     if typed is None:
         return None
-    if isinstance(document, PromptDocument) and (server := server_named(document, typed.query)):
+    document = typed.document
+    if document.dialect.takes_names and (server := server_named(document, typed.query)):
         query = typed.query[len(server) + 1 :]
         resources = suggest_resources(document, typed, server, query, may_wait=True)
         return Completions(typed.at + 1, _in_order(_marked(typed, resources)), server)
     suggestions = suggest_paths(workspace, snapshot, typed)
-    if isinstance(document, PromptDocument):
+    if document.dialect.takes_names:
         suggestions += suggest_names(document, typed)
     return Completions(typed.at + 1, _in_order(_marked(typed, suggestions)))
 

@@ -6,7 +6,6 @@ from functools import cached_property
 from atref.features.old_text import end_of_bare, end_of_quoted
 from atref.features.path_search import is_rooted
 from atref.model.documents import TextDocument
-from atref.model.prompt_document import PromptDocument
 from atref.rules import prose
 from atref.syntax.edits import Edit
 from atref.syntax.lines import line_around
@@ -41,22 +40,22 @@ class CompletionContext:
         document, text, start = self.document, self.document.text, self.at + 1
         if self.text.startswith('"') and self.text.count('"') == 1:
             return end_of_quoted(text, self.cursor)
-        if isinstance(document, PromptDocument):
+        if document.dialect.takes_names:
             for server in document.project.servers.enabled:
                 if text.startswith(f"{server}:", start):
-                    return self._end_of_resource(document, server)
+                    return self._end_of_resource(server)
         disk = document.project.disk
         return end_of_bare(
             text, start, self.cursor, False, lambda name: disk.exists(document.locate(name))
         )
 
-    def _end_of_resource(self, document: PromptDocument, server: str) -> int:
-        listing = document.listing(server)
+    def _end_of_resource(self, server: str) -> int:
+        listing = self.document.listing(server)
 
         def is_listed(name: str) -> bool:
             return bool(listing and name[len(server) + 1 :] in listing.resources)
 
-        return end_of_bare(document.text, self.at + 1, self.cursor, True, is_listed)
+        return end_of_bare(self.document.text, self.at + 1, self.cursor, True, is_listed)
 
     @cached_property
     def context(self) -> MarkdownContext | None:

@@ -6,9 +6,9 @@ from atref.claude.file_kinds import FileKind, Role
 from atref.features.context_node import Node, State, failures, in_text_order
 from atref.features.prompt_nodes import prompt_nodes
 from atref.model.arrivals import Arrival
-from atref.model.context import Context, memory_tokens
+from atref.model.context import Context
 from atref.model.explain import explain
-from atref.model.memory import MemoryFile
+from atref.model.memory import MemoryFile, memory_tokens
 from atref.model.memory_document import MemoryDocument
 from atref.model.outcome import Reason, Skipped
 from atref.model.snapshot import Snapshot

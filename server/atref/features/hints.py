@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from atref.claude.file_kinds import Role
-from atref.model.context import memory_tokens, tokens_of
 from atref.model.documents import Document, TextDocument
+from atref.model.memory import memory_tokens
 from atref.model.memory_document import MemoryDocument
 from atref.syntax.quoting import counted
 
@@ -14,7 +14,7 @@ def token_hints(document: TextDocument, start: int, end: int) -> Iterator[tuple[
     if not document.is_read or not document.kind.expands:
         return
     for _, (link, *_) in sorted(document.links_at.items()):
-        tokens = tokens_of(document, link) if start <= link.reference.end <= end else None
+        tokens = document.tokens_of(link) if start <= link.reference.end <= end else None
         if tokens is not None:
             # A mention ends before a final `/`, which still reads as part of the path.
             after = link.reference.end + document.text.startswith("/", link.reference.end)

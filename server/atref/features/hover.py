@@ -14,7 +14,7 @@ from atref.features.pattern_hover import pattern_hover
 from atref.features.preview import language_of, preview, size_in_words, why_withheld
 from atref.files.paths import is_within
 from atref.model.attachments import attached_text
-from atref.model.context import brought_along, loads_at_launch, tokens_of
+from atref.model.context import brought_along, loads_at_launch
 from atref.model.documents import ConfigDocument, Document, TextDocument
 from atref.model.explain import explain
 from atref.model.memory import MemoryFile
@@ -134,7 +134,7 @@ def _import(document: MemoryDocument, link: Link, loaded: Loaded) -> Iterator[st
     is_first = document.file.children.get(link.reference.start) is file
     cost = f"{size_in_words(disk.entry(file.real).size)} · {_about(file.parsed.tokens_as_memory)}"
     if is_first and file.children:
-        cost += f", or {tokens_of(document, link):,} with its imports"
+        cost += f", or {document.tokens_of(link):,} with its imports"
     yield f"{state}{'' if is_first else ', by an earlier route'} · {cost}"
     yield _listed("It imports:", document, list(file.family())[1:], len(file.chain) + 1)
     withheld = why_withheld(document, loaded.path)
@@ -159,7 +159,7 @@ def _mention(
         is_part = loaded.lines or loaded.is_cut
         size = len(text.encode(errors="replace")) if is_part else disk.entry(loaded.path).size
         part += f" · {size_in_words(size)}"
-    tokens = tokens_of(document, link)
+    tokens = document.tokens_of(link)
     yield _title(document, loaded.path)
     yield f"**Loads** {part}" + (f" · {_about(tokens)}" if tokens else "")
     brought = brought_along(snapshot.projects.launch(document.project), link)

@@ -10,7 +10,7 @@ from atref.features.server_steps import next_step
 from atref.features.suggestion import Suggestion, SuggestionKind
 from atref.files.cache import keep_latest
 from atref.index.rank import Ranker, rank_texts
-from atref.model.prompt_document import PromptDocument
+from atref.model.documents import TextDocument
 from atref.model.resources import can_mention, why_no_server
 from atref.model.server_access import state
 from atref.resources.types import Listing, Resource
@@ -33,14 +33,14 @@ class _Searchable(NamedTuple):
     ranker: Ranker
 
 
-def server_named(document: PromptDocument, query: str) -> str | None:
+def server_named(document: TextDocument, query: str) -> str | None:
     """The declared server of a query that starts with `server:`."""
     project = document.project
     server = project.servers.split(query)[0] if ":" in query else ""
     return server if server in project.servers.enabled or why_no_server(project, server) else None
 
 
-def suggest_names(document: PromptDocument, typed: CompletionContext) -> Iterator[Suggestion]:
+def suggest_names(document: TextDocument, typed: CompletionContext) -> Iterator[Suggestion]:
     project, query = document.project, typed.query
     servers = project.servers.enabled
     for begun, score in _ranked(query, [f"{name}:" for name in servers]):
@@ -63,7 +63,7 @@ def suggest_names(document: PromptDocument, typed: CompletionContext) -> Iterato
 
 
 def suggest_resources(
-    document: PromptDocument, typed: CompletionContext, server: str, query: str, may_wait: bool
+    document: TextDocument, typed: CompletionContext, server: str, query: str, may_wait: bool
 ) -> Iterator[Suggestion]:
     """`may_wait` is for a query that names the server, which also gets the server's state."""
     listing = document.listing(server)
@@ -94,7 +94,7 @@ def _shows_nothing(listing: Listing) -> bool:
 
 
 def _state(
-    document: PromptDocument, typed: CompletionContext, server: str, listing: Listing | None
+    document: TextDocument, typed: CompletionContext, server: str, listing: Listing | None
 ) -> Suggestion:
     as_it_is = Edit(typed.at + 1, typed.cursor, typed.text)
     item = Suggestion("", SuggestionKind.STATE, as_it_is, -math.inf)

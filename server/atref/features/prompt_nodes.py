@@ -4,7 +4,6 @@ from atref.claude.agents import Agent
 from atref.claude.commands import commands_of
 from atref.claude.sessions import RunningSession
 from atref.features.context_node import Node, failures, in_text_order
-from atref.model.context import tokens_of
 from atref.model.outcome import Link, Loaded, LoadedResource, Unlisted
 from atref.model.prompt_document import PromptDocument
 from atref.rules.finding import did_you_mean, nearest
@@ -36,9 +35,9 @@ def _mention_node(prompt: PromptDocument, link: Link) -> Node | None:
             label = prompt.project.shorten(path) + ("/" if is_folder else "")
             part = "lines {}–{}".format(*lines) if lines else "cut short" if is_cut else ""
             first = lines and lines[0] - 1
-            return Node(label, "loaded", part, tokens_of(prompt, link), path, first)
+            return Node(label, "loaded", part, prompt.tokens_of(link), path, first)
         case LoadedResource():
-            tokens = tokens_of(prompt, link)
+            tokens = prompt.tokens_of(link)
             about = "MCP resource" if tokens is not None else "MCP resource, of unknown size"
             return Node(name, "loaded", about, tokens)
         case Agent(name, _, path):

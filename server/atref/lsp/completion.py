@@ -8,7 +8,7 @@ from atref.lsp.addresses import Positions
 from atref.lsp.latest import latest_only
 from atref.lsp.mcp_servers import McpServers
 from atref.lsp.server import Server
-from atref.model.prompt_document import PromptDocument
+from atref.model.documents import TextDocument
 from atref.syntax.edits import Edit
 from atref.syntax.quoting import visible
 
@@ -37,7 +37,7 @@ def register(server: Server, mcp: McpServers) -> None:
         snapshot, document, positions = opened
         cursor = positions.offset_of(params.position)
         found = complete(server.files, snapshot, document, cursor)
-        if found and found.server and isinstance(document, PromptDocument):
+        if found and found.server and isinstance(document, TextDocument):
             has_waited = await mcp.reach(document, found.server, _SERVER_WAIT_SECONDS)
             found = complete(server.files, snapshot, document, cursor) if has_waited else found
         if found is None:

@@ -12,8 +12,8 @@ from atref.lsp.latest import latest_only
 from atref.lsp.mcp_servers import McpServers
 from atref.lsp.plain_text import as_plain_text
 from atref.lsp.server import Opened, Server
+from atref.model.documents import TextDocument
 from atref.model.outcome import LoadedResource, Unlisted
-from atref.model.prompt_document import PromptDocument
 
 _SERVER_WAIT_SECONDS = 10
 
@@ -40,7 +40,7 @@ def register(server: Server, mcp: McpServers) -> None:
         return types.Hover(contents, opened.positions.range(found.start, found.end))
 
     async def wait_for_list(opened: Opened, position: types.Position) -> bool:
-        if isinstance(document := opened.document, PromptDocument):
+        if isinstance(document := opened.document, TextDocument):
             link = link_at(document, opened.positions.offset_of(position))
             if link and isinstance(link.outcome, Unlisted):
                 return await mcp.reach(document, link.outcome.server.name, _SERVER_WAIT_SECONDS)
@@ -50,7 +50,7 @@ def register(server: Server, mcp: McpServers) -> None:
 async def _describe(opened: Opened, position: types.Position, shows_findings: bool) -> Hover | None:
     snapshot, document, positions = opened
     offset = positions.offset_of(position)
-    link = link_at(document, offset) if isinstance(document, PromptDocument) else None
+    link = link_at(document, offset) if isinstance(document, TextDocument) else None
     content = None
     if link and isinstance(link.outcome, LoadedResource):
         entry, resource = link.outcome

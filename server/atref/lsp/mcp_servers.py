@@ -22,9 +22,8 @@ from atref.features.server_steps import (
     next_step,
 )
 from atref.lsp.server import Server
-from atref.model.documents import Document
+from atref.model.documents import Document, TextDocument
 from atref.model.outcome import Unlisted
-from atref.model.prompt_document import PromptDocument
 from atref.resources.approvals import ApprovalsError
 from atref.resources.describe import describe
 from atref.resources.failure import Failure
@@ -65,7 +64,7 @@ class McpServers:
                 self._reconnect(*found)
 
     async def reach(
-        self, document: PromptDocument, name: str, seconds: float, may_ask: bool = True
+        self, document: TextDocument, name: str, seconds: float, may_ask: bool = True
     ) -> bool:
         """Ask for approval once, or wait a while for the list. Whether there was any waiting."""
         project, listing = document.project, document.listing(name)
@@ -202,7 +201,7 @@ def server_actions(document: Document, offset: int) -> Iterator[types.CodeAction
 
 
 def _command_at(document: Document, offset: int) -> types.Command | None:
-    link = link_at(document, offset) if isinstance(document, PromptDocument) else None
+    link = link_at(document, offset) if isinstance(document, TextDocument) else None
     if not (link and isinstance(link.outcome, Unlisted)):
         return None
     name, step = link.outcome.server.name, next_step(link.outcome.listing)

@@ -12,14 +12,11 @@ from atref.claude.file_kinds import FileKind, Role
 from atref.claude.project import Project
 from atref.files.paths import fill_folders
 from atref.model.arrivals import Arrival, arrivals
-from atref.model.attachments import attached_text, path_in_play
-from atref.model.documents import TextDocument
+from atref.model.attachments import path_in_play
 from atref.model.memory import Memory, MemoryFile
 from atref.model.memory_document import MemoryDocument
-from atref.model.outcome import Link, Loaded, LoadedResource
-from atref.model.parsed import estimate_tokens
+from atref.model.outcome import Link
 from atref.model.prompt_document import PromptDocument
-from atref.model.resources import resource_tokens
 from atref.model.snapshot import Snapshot
 from atref.syntax.mentions import without_quoted_mentions
 from atref.syntax.records import NamedTuple
@@ -90,20 +87,3 @@ def expand_prompt(snapshot: Snapshot, project: Project, path: str, text: str) ->
 def loads_at_launch(document: MemoryDocument, file: MemoryFile) -> bool:
     at_launch = (document.memory.launch or document.memory).find(file.real)
     return at_launch is not None and not at_launch.patterns
-
-
-def memory_tokens(files: list[MemoryFile]) -> int:
-    return sum(file.parsed.tokens_as_memory for file in files)
-
-
-def tokens_of(document: TextDocument, link: Link) -> int | None:
-    """The estimated cost of a reference, with all that it imports. None if it is not known."""
-    outcome, disk = link.outcome, document.project.disk
-    if isinstance(outcome, LoadedResource) and isinstance(document, PromptDocument):
-        return resource_tokens(document.servers, document.project, outcome)
-    if not isinstance(outcome, Loaded):
-        return None
-    if isinstance(document, MemoryDocument):
-        child = document.file.children.get(link.reference.start)
-        return memory_tokens(list(child.family())) if child else 0
-    return estimate_tokens(attached_text(disk, outcome)) or None

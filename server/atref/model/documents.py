@@ -13,6 +13,7 @@ from atref.claude.project import Project
 from atref.files.paths import is_within, relative, slashed
 from atref.model.installation import installation_of
 from atref.model.outcome import Link, Loaded, Reason, Skipped
+from atref.resources.types import Listing
 from atref.syntax.dialect import Dialect
 from atref.syntax.reference import Form, Scan
 
@@ -50,6 +51,8 @@ class TextDocument(Document, ABC):
     """No reference counts before this offset."""
     is_template = False
     """A command, skill or subagent, which is used later and perhaps elsewhere."""
+    has_start_folder = True
+    """False for a template that is used in whichever project the user is in."""
     is_prose = True
     """False for source code, in which an `@` is hardly meant as a reference."""
 
@@ -60,6 +63,10 @@ class TextDocument(Document, ABC):
     @abstractmethod
     def judge(self, path: str) -> Loaded | Skipped:
         """What would come of referring to `path` here."""
+
+    @abstractmethod
+    def tokens_of(self, link: Link) -> int | None:
+        """The estimated cost of a reference, with all that it imports. None if it is not known."""
 
     @abstractmethod
     def takes_type(self, suffix: str) -> bool:
@@ -87,6 +94,10 @@ class TextDocument(Document, ABC):
     def loads_anyway(self, path: str) -> bool:
         """Whether a file is sure to load, also without a reference here."""
         return False
+
+    def listing(self, server: str) -> Listing | None:
+        """None if no such server is enabled, or the dialect has no resources."""
+        return None
 
     @cached_property
     def links_at(self) -> dict[int, list[Link]]:

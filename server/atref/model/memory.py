@@ -146,3 +146,7 @@ class Pass(Memory):
 
     def find(self, real: str) -> MemoryFile | None:
         return self.files.get(real)
+
+
+def memory_tokens(files: Iterable[MemoryFile]) -> int:
+    return sum(file.parsed.tokens_as_memory for file in files)

@@ -7,7 +7,7 @@ from atref.claude.file_kinds import FileKind
 from atref.claude.memory_files import Origin
 from atref.files.paths import extension
 from atref.model.documents import TextDocument
-from atref.model.memory import Memory, MemoryFile
+from atref.model.memory import Memory, MemoryFile, memory_tokens
 from atref.model.outcome import Link, Loaded, Skipped
 from atref.syntax.imports import IMPORTS
 
@@ -36,6 +36,12 @@ class MemoryDocument(TextDocument):
 
     def judge(self, path: str) -> Loaded | Skipped:
         return self.memory.judge(self.file, path)
+
+    def tokens_of(self, link: Link) -> int | None:
+        if not link.loads:
+            return None
+        child = self.file.children.get(link.reference.start)
+        return memory_tokens(child.family()) if child else 0
 
     def takes_type(self, suffix: str) -> bool:
         return not suffix or suffix in facts.IMPORTED_EXTENSIONS

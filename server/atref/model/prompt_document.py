@@ -8,10 +8,10 @@ from atref.claude import facts
 from atref.claude.file_kinds import FileKind, Role
 from atref.claude.project import Project
 from atref.files.paths import fill_folders, relative
-from atref.model.attachments import attach, selected_lines
+from atref.model.attachments import attach, attached_text, selected_lines
 from atref.model.documents import TextDocument
-from atref.model.outcome import Link, Loaded, Outcome, Reason, Skipped
-from atref.model.parsed import parsed
+from atref.model.outcome import Link, Loaded, LoadedResource, Outcome, Reason, Skipped
+from atref.model.parsed import estimate_tokens, parsed
 from atref.model.server_access import ServerAccess
 from atref.resources.types import Listing
 from atref.syntax import front_matter
@@ -98,6 +98,15 @@ class PromptDocument(TextDocument):
     def judge(self, path: str) -> Loaded | Skipped:
         return attach(self.project, path)
 
+    def tokens_of(self, link: Link) -> int | None:
+        if isinstance(link.outcome, Loaded):
+            return estimate_tokens(attached_text(self.project.disk, link.outcome)) or None
+        if isinstance(link.outcome, LoadedResource):
+            from atref.model.resources import resource_tokens
+
+            return resource_tokens(self.servers, self.project, link.outcome)
+        return None
+
     def takes_type(self, suffix: str) -> bool:
         return suffix not in facts.BINARY_EXTENSIONS
 
@@ -133,7 +142,6 @@ class PromptDocument(TextDocument):
         return is_fixed and super().is_anchored(name)
 
     def listing(self, server: str) -> Listing | None:
-        """None if no such server is enabled."""
         entry = self.project.servers.enabled.get(server)
         return self.servers.listing(self.project, entry, self._may_connect) if entry else None
 

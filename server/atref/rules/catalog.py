@@ -39,15 +39,17 @@ CHECKS = {
     "check_options": ("settings",),
     # (snapshot, ConfigDocument) -> findings. A file that adds folders.
     "check_folders": ("folders",),
-    # (Use), (Use, MemoryFile) and (Use, PromptDocument) -> findings. A reference that loads.
+    # (Use) -> findings. A reference that loads, and a mention that does.
     "check_loaded": ("targets",),
-    "check_import": ("targets", "imports"),
     "check_mention": ("targets", "files"),
+    # (Use, MemoryFile) -> findings. An import that loads.
+    "check_import": ("targets", "imports"),
     # (Refusal) -> Finding. For the rule's own `reasons`, if the plain finding will not do.
     "check_refusal": _ON_REFERENCES,
-    # (Unloaded), (Unloaded, PromptDocument) and (Miss) -> Finding | None. The first one counts.
+    # (Unloaded) -> Finding | None. The first one counts. Names only in a dialect that has them.
     "check_unloaded": ("places",),
     "check_name": ("names",),
+    # (Miss) -> Finding | None. The first one counts.
     "check_miss": ("spelling",),
     # (Unloaded) -> Finding | None. An `@$…`, and a relative path in a file with no start folder.
     "check_variable": ("spelling",),

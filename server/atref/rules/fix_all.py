@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Mapping
 
 from atref.files.disk import Disk
 from atref.files.system import LOCAL, System
-from atref.model.context import tokens_of
 from atref.model.documents import Document, TextDocument
 from atref.model.memory_document import MemoryDocument
 from atref.model.outcome import Loaded
@@ -122,7 +121,7 @@ def _added(old: Document, new: Document | None) -> dict[tuple[str, str], int]:
         return {}
     before = {link.target for link in old.links if link.loads}
     return {
-        (new.path, link.outcome.path): tokens_of(new, link) or 0
+        (new.path, link.outcome.path): new.tokens_of(link) or 0
         for link in new.links
         if isinstance(link.outcome, Loaded) and link.target not in before
     }

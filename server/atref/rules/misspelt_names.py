@@ -3,7 +3,7 @@
 import re
 from enum import Enum, auto
 
-from atref.model.prompt_document import PromptDocument
+from atref.model.documents import TextDocument
 from atref.rules.catalog import Rule
 from atref.rules.finding import Effect, Finding, Fix, ready
 from atref.syntax.lines import line_around
@@ -42,11 +42,11 @@ class MisspeltName(NamedTuple):
         return self.finding(rule, reason)
 
 
-def misspelt_name(document: PromptDocument, at: int) -> MisspeltName | None:
+def misspelt_name(document: TextDocument, at: int) -> MisspeltName | None:
     return _misspelt_resource(document, at) or _misspelt_agent(document, at)
 
 
-def _misspelt_resource(document: PromptDocument, at: int) -> MisspeltName | None:
+def _misspelt_resource(document: TextDocument, at: int) -> MisspeltName | None:
     text, head = document.text, RESOURCE_START.match(document.text, at)
     listing = head and document.listing(head[2])
     if not head or not listing:
@@ -62,7 +62,7 @@ def _misspelt_resource(document: PromptDocument, at: int) -> MisspeltName | None
     return _respell(document, at, end, spell_resource(head[2], uri), f"{head[2]}:{uri}", cause)
 
 
-def _misspelt_agent(document: PromptDocument, at: int) -> MisspeltName | None:
+def _misspelt_agent(document: TextDocument, at: int) -> MisspeltName | None:
     text, head = document.text, _AGENT.match(document.text, at)
     if not head:
         return None
@@ -79,7 +79,7 @@ def _misspelt_agent(document: PromptDocument, at: int) -> MisspeltName | None:
 
 
 def _respell(
-    document: PromptDocument, start: int, end: int, spelt: str, name: str, cause: NameCause
+    document: TextDocument, start: int, end: int, spelt: str, name: str, cause: NameCause
 ) -> MisspeltName:
     new = f"@{spelt}"
     edit = write_reference(document.dialect, document.text, start, end, new, name)

@@ -1,7 +1,7 @@
 """What the rules share about MCP resources and subagents that do not exist."""
 
+from atref.model.documents import TextDocument
 from atref.model.outcome import Skipped
-from atref.model.prompt_document import PromptDocument
 from atref.rules import prose
 from atref.rules.finding import Fix
 from atref.rules.subjects import Unloaded
@@ -10,10 +10,9 @@ from atref.syntax.reference import Form, Reference
 from atref.syntax.rewrite import write_reference
 
 
-def unknown(
-    unloaded: Unloaded, document: PromptDocument, form: Form
-) -> tuple[Reference, Skipped] | None:
+def unknown(unloaded: Unloaded, form: Form) -> tuple[Reference, Skipped] | None:
     """The resource or subagent that is named there and does not exist."""
+    document = unloaded.document
     for reference, outcome in unloaded.links:
         following = document.text[reference.end : reference.end + 1]
         is_real = not prose.has_placeholder(document, reference.name + following.strip(">}"))
@@ -22,6 +21,6 @@ def unknown(
     return None
 
 
-def renaming(document: PromptDocument, old: Reference, spelt: str, name: str) -> Fix | None:
+def renaming(document: TextDocument, old: Reference, spelt: str, name: str) -> Fix | None:
     edit = write_reference(document.dialect, document.text, old.start, old.end, f"@{spelt}", name)
     return edit and Fix(f"Write {code(f'@{spelt}')}", (edit,))

@@ -7,7 +7,6 @@ from atref.files.paths import extension
 from atref.model.documents import TextDocument
 from atref.model.memory_document import MemoryDocument
 from atref.model.outcome import Link, Loaded, Reason, Skipped
-from atref.model.prompt_document import PromptDocument
 from atref.rules import prose
 from atref.rules.catalog import Severity, run_all, run_first
 from atref.rules.finding import Effect, Finding
@@ -85,8 +84,8 @@ def _on_use(use: Use, is_example: bool) -> Iterator[Finding]:
     yield from run_all("check_loaded", use)
     if isinstance(document, MemoryDocument):
         yield from run_all("check_import", use, document.file)
-    elif isinstance(document, PromptDocument) and use.context is not MarkdownContext.CODE:
-        yield from run_all("check_mention", use, document)
+    elif use.context is not MarkdownContext.CODE:
+        yield from run_all("check_mention", use)
 
 
 def _is_there(link: Link) -> bool:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from atref.model.documents import TextDocument
 from atref.model.memory_document import MemoryDocument
 from atref.model.outcome import Link, absence
-from atref.model.prompt_document import PromptDocument
 from atref.rules.catalog import run_first
 from atref.rules.finding import Finding
 from atref.rules.intent import Intent, Match, intent_at
@@ -22,10 +21,10 @@ def finding_at(document: TextDocument, at: int, links: list[Link]) -> Finding | 
     finding = run_first("check_unloaded", unloaded)
     if document.text.startswith(("@$", '@"$'), at) and not is_in_word:
         finding = finding or run_first("check_variable", unloaded)
-    if isinstance(document, PromptDocument) and not is_in_word and not finding:
+    if document.dialect.takes_names and not is_in_word and not finding:
         if name := misspelt_name(document, at):
             return run_first("check_misspelt_name", name)
-        finding = run_first("check_name", unloaded, document)
+        finding = run_first("check_name", unloaded)
     if finding or any(link.reference.form is Form.RESOURCE for link in links):
         return finding
     intent = intent_at(document, at)

@@ -31,3 +31,8 @@ class Dialect(NamedTuple):
     """A sentence that says how a path may start and end."""
     base_rule: str
     """A sentence that says what paths are relative to."""
+
+    @property
+    def takes_names(self) -> bool:
+        """Whether it refers to more than files: subagents, sessions, servers' resources."""
+        return bool(self.forms - {Form.PATH})

@@ -4,7 +4,6 @@ from atref.claude.facts import LINES_KEPT_OF_LONG_FILE
 from atref.files.disk import MAX_READ
 from atref.model.documents import Document
 from atref.model.outcome import Reason
-from atref.model.prompt_document import PromptDocument
 from atref.model.snapshot import Snapshot
 from atref.rules.catalog import Repeated, Rule
 from atref.rules.finding import Effect, Finding
@@ -36,7 +35,7 @@ def check_usable(_snapshot: Snapshot, document: Document) -> Finding | None:
     return _past_own_limit(*line_around(document.text, 0), f"files of up to {MAX_READ >> 20} MiB")
 
 
-def check_mention(use: Use, _document: PromptDocument) -> Iterator[Finding]:
+def check_mention(use: Use) -> Iterator[Finding]:
     if use.loaded.is_cut:
         message = (
             f"{use.shown} is so long that only its first {LINES_KEPT_OF_LONG_FILE:,} lines attach."

@@ -1,9 +1,9 @@
 from collections.abc import Collection
 
 from atref.claude.agents import find_agents
+from atref.model.documents import TextDocument
 from atref.model.explain import explain
 from atref.model.outcome import Reason
-from atref.model.prompt_document import PromptDocument
 from atref.rules import named, prose
 from atref.rules.catalog import Rule
 from atref.rules.finding import Effect, Finding, did_you_mean, nearest, ready
@@ -26,10 +26,10 @@ RULE = Rule(
 _STAND_INS = ("name", "x", "xxx")
 
 
-def check_name(unloaded: Unloaded, document: PromptDocument) -> Finding | None:
-    if not (found := named.unknown(unloaded, document, Form.AGENT)):
-        return _bare_name(unloaded, document)
-    reference, outcome = found
+def check_name(unloaded: Unloaded) -> Finding | None:
+    if not (found := named.unknown(unloaded, Form.AGENT)):
+        return _bare_name(unloaded)
+    document, (reference, outcome) = unloaded.document, found
     name, following = reference.name, document.text[reference.end : reference.end + 1]
     # `@agent-os/x.md` is a path.
     if following in ("/", "-") or prose.has_known_extension(name) or name in _STAND_INS:
@@ -56,7 +56,7 @@ def check_name(unloaded: Unloaded, document: PromptDocument) -> Finding | None:
     return Finding(RULE, *span, reason, ready(fix), effect=Effect.NOT_LOADED)
 
 
-def _agents_for(document: PromptDocument) -> Collection[str]:
+def _agents_for(document: TextDocument) -> Collection[str]:
     """A plugin's files can count on its own subagents, whether or not it is installed here."""
     project, root = document.project, document.kind.plugin
     if not root:
@@ -66,7 +66,8 @@ def _agents_for(document: PromptDocument) -> Collection[str]:
     return find_agents(project.disk, [read_plugin(project.disk, root).source])
 
 
-def _bare_name(unloaded: Unloaded, document: PromptDocument) -> Finding | None:
+def _bare_name(unloaded: Unloaded) -> Finding | None:
+    document = unloaded.document
     reference = unloaded.links[0].reference if unloaded.links else None
     agent = reference and "/" not in reference.name and document.project.agents.get(reference.name)
     if not (reference and agent and agent.path):

@@ -1,7 +1,7 @@
 from atref.claude.servers import Servers
+from atref.model.documents import TextDocument
 from atref.model.explain import explain
 from atref.model.outcome import Reason
-from atref.model.prompt_document import PromptDocument
 from atref.model.resources import can_mention, template_for
 from atref.rules import named
 from atref.rules.catalog import Rule
@@ -22,8 +22,8 @@ RULE = Rule(
 )
 
 
-def check_name(unloaded: Unloaded, document: PromptDocument) -> Finding | None:
-    found = named.unknown(unloaded, document, Form.RESOURCE)
+def check_name(unloaded: Unloaded) -> Finding | None:
+    document, found = unloaded.document, named.unknown(unloaded, Form.RESOURCE)
     if not found or not document.has_start_folder:
         return None
     reference, outcome = found
@@ -43,7 +43,7 @@ def check_name(unloaded: Unloaded, document: PromptDocument) -> Finding | None:
     return Finding(RULE, *span, reason, ready(fix or None), effect=Effect.NOT_LOADED)
 
 
-def _listed_like(document: PromptDocument, server: str, uri: str) -> str | None:
+def _listed_like(document: TextDocument, server: str, uri: str) -> str | None:
     listing = document.listing(server)
     # A filled-in template means another thing than any listed URI, however alike they look.
     if listing is None or template_for(listing, uri):

@@ -3,7 +3,6 @@ from collections.abc import Iterator
 
 from atref.model.attachments import line_count
 from atref.model.memory import MemoryFile
-from atref.model.prompt_document import PromptDocument
 from atref.rules.catalog import Rule
 from atref.rules.finding import Finding, Fix, ready
 from atref.rules.subjects import Use
@@ -34,7 +33,8 @@ def check_import(use: Use, _file: MemoryFile) -> Iterator[Finding]:
         yield Finding(RULE, *use.span, message, ready(fix if is_last else None))
 
 
-def check_mention(use: Use, document: PromptDocument) -> Iterator[Finding]:
+def check_mention(use: Use) -> Iterator[Finding]:
+    document = use.document
     reference, loaded, disk = use.reference, use.loaded, document.project.disk
     if loaded.is_cut:
         return

@@ -1,7 +1,6 @@
 from collections.abc import Iterator
 
 from atref.model.outcome import Reason
-from atref.model.prompt_document import PromptDocument
 from atref.rules.catalog import Rule
 from atref.rules.finding import Finding
 from atref.rules.subjects import Use
@@ -21,9 +20,9 @@ RULE = Rule(
 )
 
 
-def check_mention(use: Use, document: PromptDocument) -> Iterator[Finding]:
-    project = document.project
-    if document.has_start_folder and not project.is_in_scope(use.real):
+def check_mention(use: Use) -> Iterator[Finding]:
+    project = use.document.project
+    if use.document.has_start_folder and not project.is_in_scope(use.real):
         from atref.rules.scope_fix import add_folder
 
         message = (
