@@ -177,6 +177,24 @@ def test_a_closed_pipe_gives_one_line(project):
     assert (run.returncode, len(run.stderr.splitlines())) == (2, 1)
 
 
+def test_the_process_ends_only_after_its_threads_and_clean_ups(project):
+    write(project, {"CLAUDE.md": "@docs/gone.md\n", "docs/api.md": ""})
+    script = """
+import atexit, sys, threading
+from atref.cli import check, main
+def run(arguments, run=check.run):
+    atexit.register(print, "cleaned up")
+    threading.Thread(target=lambda: (threading.main_thread().join(), print("ended"))).start()
+    return run(arguments)
+check.run = run
+sys.exit(main.main())
+"""
+    command = [sys.executable, "-c", script, "check"]
+    buffered = os.environ | {"PYTHONUNBUFFERED": ""}
+    run = subprocess.run(command, cwd=project, env=buffered, capture_output=True, text=True)
+    assert (run.returncode, run.stdout.splitlines()[-2:]) == (1, ["ended", "cleaned up"])
+
+
 def sarif_results(atref, *arguments):
     results = json.loads(atref("check", "--format", "sarif", *arguments).out)["runs"][0]["results"]
     return [

@@ -26,6 +26,8 @@ _COMMANDS = {
 }
 # To find the terminal's width, argparse would import shutil and three compression libraries.
 _FORMAT = partial(argparse.HelpFormatter, width=80)
+# Python ships no translations of argparse's words, and looking for them imports locale.
+vars(argparse)["_"] = str
 
 
 def run(words: Sequence[str]) -> int:

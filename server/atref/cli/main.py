@@ -1,5 +1,6 @@
 """The entry point."""
 
+import atexit
 import gc
 import io
 import os
@@ -12,13 +13,22 @@ _QUICK_COMMANDS = (["hook"], ["suggest"])
 
 
 def main(argv: list[str] | None = None) -> int:
-    if argv is None and sys.getfilesystemencoding() != "utf-8":
+    """Without `argv`, the process is taken to be atref's own."""
+    if argv is not None:
+        return _run(argv)
+    if sys.getfilesystemencoding() != "utf-8":
         # Claude Code takes file names as UTF-8, whatever the locale.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
-    if argv is None:
-        # Nearly all that a command builds lasts to its end, so looking for garbage only costs time.
-        gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
-    words = sys.argv[1:] if argv is None else argv
+    # Nearly all that a command builds lasts to its end, so looking for garbage only costs time.
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    status: list[int] = []
+    # Registered first, it runs once threads have ended and libraries have cleaned up.
+    atexit.register(_leave, status)
+    status.append(_run(sys.argv[1:]))
+    return status[0]
+
+
+def _run(words: list[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="surrogateescape", newline="\n")
@@ -31,6 +41,15 @@ def main(argv: list[str] | None = None) -> int:
         return run(words)
     except KeyboardInterrupt:
         return _INTERRUPTED
-    finally:
-        if argv is None:
-            gc.freeze()  # Spares the last collection on the way out.
+
+
+def _leave(status: list[int]) -> None:
+    """Spares taking every module apart, which is a twentieth of a small check."""
+    try:
+        for stream in (sys.stdout, sys.stderr):
+            if stream and not stream.closed:
+                stream.flush()
+    except OSError:
+        return  # Python reports it.
+    if status:
+        os._exit(status[0])

@@ -6,13 +6,16 @@ import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cache
-from typing import TypeVar, cast
+from typing import TYPE_CHECKING, TypeVar, cast
 
 from atref.files.cache import keep_latest
 from atref.files.paths import caseless, child, fold, folds_of, respelled, split
 from atref.files.shares import admit, is_foreign, root_name
 from atref.files.system import LOCAL, Kind, Listing, System
 from atref.syntax.records import NamedTuple
+
+if TYPE_CHECKING:
+    from atref.files.ignore import Scope
 
 T = TypeVar("T")
 MAX_READ = 4 * 1024 * 1024
@@ -52,6 +55,8 @@ class Disk:
         """The `names` that were asked for, by the real path of their folder."""
         self.sought: dict[str, set[str]] = {}
         """Likewise what `lookalikes` were asked for, folded."""
+        self.ignore_scopes: dict[str, Scope | None] = {}
+        """What is in force in each folder, or each import would parse the ignore files again."""
         self._kept_listing = cache(system.listing) if keeps_listings else None
 
     @property

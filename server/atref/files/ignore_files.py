@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable
-from weakref import WeakKeyDictionary
 
 from atref.files.disk import Disk
 from atref.files.git import git_root
@@ -12,8 +11,6 @@ from atref.files.paths import ancestors, is_within
 
 GITIGNORE = ".gitignore"
 MAX_IGNORE_FILE_BYTES = 1 << 20
-_scopes: WeakKeyDictionary[Disk, dict[str, Scope | None]] = WeakKeyDictionary()
-"""What is in force in each folder, or each import would have the ignore files parsed again."""
 
 
 def is_git_ignored(disk: Disk, path: str) -> bool:
@@ -24,7 +21,7 @@ def is_git_ignored(disk: Disk, path: str) -> bool:
 
 def inherited_scope(disk: Disk, path: str, is_dir: bool = True) -> Scope | None:
     """The scope that `path` gets from the repository above it; None when that excludes it."""
-    known, parent = _scopes.setdefault(disk, {}), os.path.dirname(path)
+    known, parent = disk.ignore_scopes, os.path.dirname(path)
     if parent not in known:
         folders = folders_from_git_root(disk, path)
         if not folders:

@@ -5,7 +5,9 @@ real one, and `tests/test_records.py` holds that the two behave alike.
 """
 
 from collections.abc import Iterable
+from functools import cache
 from operator import itemgetter
+from types import CodeType, FunctionType
 from typing import TYPE_CHECKING, Any
 
 __all__ = ["NamedTuple"]
@@ -23,9 +25,9 @@ class _Record(tuple[Any, ...]):
             setattr(cls, name, property(itemgetter(position)))
 
     def __new__(cls, *values: object, **named: object) -> "_Record":
-        """Compiles the class's own constructor, which takes this one's place."""
-        fields = ", ".join(cls._fields)
-        new = eval(f"lambda _cls, {fields}: _new(_cls, ({fields},))", {"_new": tuple.__new__})
+        """Makes the class's own constructor, which takes this one's place."""
+        code = _constructor(len(cls._fields)).replace(co_varnames=("_cls", *cls._fields))
+        new = FunctionType(code, {"_new": tuple.__new__})
         new.__defaults__, new.__qualname__ = cls._defaults, cls.__name__
         setattr(cls, "__new__", staticmethod(new))  # noqa: B010
         record: _Record = new(cls, *values, **named)
@@ -50,6 +52,13 @@ class _Record(tuple[Any, ...]):
         if changes:
             raise TypeError(f"{type(self).__name__} has no field {next(iter(changes))}")
         return record
+
+
+@cache
+def _constructor(size: int) -> CodeType:
+    values = "".join(f"_{position}, " for position in range(size))
+    code: CodeType = eval(f"lambda _cls, {values}: _new(_cls, ({values}))").__code__
+    return code
 
 
 if TYPE_CHECKING:
