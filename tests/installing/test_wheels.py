@@ -20,21 +20,24 @@ OLDEST_PYTHON = {
 }
 
 
-def picked(platform, python, *options):
+def picked(platform, python, *arguments, pinned=""):
     target = ["--python", sys.executable, "--python-platform", platform, "--python-version", python]
     command = [sys.executable, "-m", "uv", "pip", "compile", "--no-header", "--no-annotate"]
     done = subprocess.run(
-        [*command, *target, *options, REPOSITORY / "pyproject.toml"],
+        [*command, *target, *arguments],
+        input=pinned,
         capture_output=True,
         text=True,
         env=ENVIRONMENT,
     )
     assert done.returncode == 0, done.stderr
-    return done.stdout.split()
+    return done.stdout
 
 
 @pytest.mark.parametrize("platform", OLDEST_PYTHON)
 def test_every_dependency_has_a_wheel(platform):
     for python in (OLDEST_PYTHON[platform], "3.15"):
         # Told to take only wheels, an installer falls back to older versions. Users do not tell it.
-        assert picked(platform, python, "--only-binary", ":all:") == picked(platform, python)
+        versions = picked(platform, python, REPOSITORY / "pyproject.toml")
+        # Pinned, so that a release between the two calls changes nothing.
+        assert picked(platform, python, "--only-binary", ":all:", "-", pinned=versions) == versions
