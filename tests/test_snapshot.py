@@ -1,6 +1,9 @@
 """A snapshot's answers depend on the files and the setup alone."""
 
+import gc
+import json
 import random
+import weakref
 
 import pytest
 
@@ -53,3 +56,24 @@ def test_any_order_of_questions_gives_the_same_answers(project, seed):
         chance.shuffle(questions)
         snapshot = Snapshot(setup)
         assert {each: answer(snapshot, project, each) for each in questions} == alone
+
+
+@pytest.mark.parametrize("blocks_reads", [False, True])
+@pytest.mark.parametrize("seed", range(6))
+def test_old_snapshots_are_freed_without_the_cycle_collector(project, seed, blocks_reads):
+    """One is made at each key, so they would pile up, and typing would stall when they go."""
+    settings = {"permissions": {"blockReadsOutsideWorkingDirectories": blocks_reads}}
+    write(project, random_files(random.Random(seed)))
+    write(project, {".claude/settings.json": json.dumps(settings)})
+    setup, disks = Setup(current_user(), ServerAccess(False), str(project), [str(project)]), []
+    gc.disable()
+    try:
+        for _ in range(10):
+            snapshot = Snapshot(setup)
+            disks.append(weakref.ref(snapshot.disk))
+            findings = [answer(snapshot, project, ("check", name)) for name in HOLDERS]
+            assert any(findings)
+        # A cache may hold on to the last few.
+        assert disks[0]() is None
+    finally:
+        gc.enable()

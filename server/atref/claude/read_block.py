@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from atref.claude import facts
@@ -17,10 +16,11 @@ if TYPE_CHECKING:
 
 class ReadBlock:
     def __init__(self, project: Project) -> None:
-        self._project = project
         values = project.settings.values("permissions", "blockReadsOutsideWorkingDirectories")
         # A stronger `false` does not lift it.
         self._setting = next((each for each in values if each.word == "true"), None)
+        # The project is not kept: a cycle with it would hold each request's `Disk` in memory.
+        self._open = _open_places(project) if self._setting else []
 
     def blocking(self, *paths: str) -> Setting | None:
         """The setting, if it is on and any of the paths is outside."""
@@ -31,13 +31,12 @@ class ReadBlock:
     def _is_open(self, path: str) -> bool:
         return any(is_within(path, place) for place in self._open)
 
-    @cached_property
-    def _open(self) -> list[str]:
-        project = self._project
-        places = [
-            project.start,
-            *(each.path for each in project.declared_folders if not each.is_repositorys),
-            *(os.path.join(project.user.config_folder, name) for name in facts.ALWAYS_READABLE),
-            *filter(None, [auto_memory_folder(project)]),
-        ]
-        return [*places, *map(project.disk.real, places)]
+
+def _open_places(project: Project) -> list[str]:
+    places = [
+        project.start,
+        *(each.path for each in project.declared_folders if not each.is_repositorys),
+        *(os.path.join(project.user.config_folder, name) for name in facts.ALWAYS_READABLE),
+        *filter(None, [auto_memory_folder(project)]),
+    ]
+    return [*places, *map(project.disk.real, places)]

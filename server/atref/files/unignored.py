@@ -29,11 +29,9 @@ class UnignoredFiles:
     """Walks only as far as anyone looks, and no part twice."""
 
     def __init__(self, disk: Disk, root: str) -> None:
-        self._disk = disk
-        self._root = root
         self._walk = Walk(disk)
         self._seen: list[Folder] = []
-        self._rest = self._folders()
+        self._rest = _folders(disk, self._walk, root)
 
     @property
     def has_gaps(self) -> bool:
@@ -47,25 +45,28 @@ class UnignoredFiles:
                 self._seen.append(folder)
             yield self._seen[index]
 
-    def _folders(self) -> Iterator[Folder]:
-        system, started = self._disk.system, time.time_ns()
-        kept = _kept(system, self._root)
-        if kept and self._last_change(kept[0][1]) < kept[0][0] - _SETTLE_NANOSECONDS:
-            yield from kept[0][1]
-            return
-        for way, files in self._walk.unignored_files(self._root):
-            yield Folder(way, files, "\n".join([way, *files]).lower())
-        is_worth_it = len(self._seen) > _WORTH_KEEPING and not self.has_gaps
-        kept[:] = [(started, self._seen)] if is_worth_it else []
 
-    def _last_change(self, folders: list[Folder]) -> float:
-        ways = [folder.way or "." for folder in folders]
-        ways += [folder.way + GITIGNORE for folder in folders if GITIGNORE in folder.files]
-        real, status = os.path.join(self._disk.real(self._root), ""), self._disk.system.status
-        try:
-            return max(status(os.path.normpath(real + way)).changed_at for way in ways)
-        except OSError:
-            return float("inf")
+def _folders(disk: Disk, walk: Walk, root: str) -> Iterator[Folder]:
+    kept, started = _kept(disk.system, root), time.time_ns()
+    if kept and _last_change(disk, root, kept[0][1]) < kept[0][0] - _SETTLE_NANOSECONDS:
+        yield from kept[0][1]
+        return
+    folders = []
+    for way, files in walk.unignored_files(root):
+        folders.append(Folder(way, files, "\n".join([way, *files]).lower()))
+        yield folders[-1]
+    is_worth_it = len(folders) > _WORTH_KEEPING and not walk.unreadable
+    kept[:] = [(started, folders)] if is_worth_it else []
+
+
+def _last_change(disk: Disk, root: str, folders: list[Folder]) -> float:
+    ways = [folder.way or "." for folder in folders]
+    ways += [folder.way + GITIGNORE for folder in folders if GITIGNORE in folder.files]
+    real, status = os.path.join(disk.real(root), ""), disk.system.status
+    try:
+        return max(status(os.path.normpath(real + way)).changed_at for way in ways)
+    except OSError:
+        return float("inf")
 
 
 @lru_cache(maxsize=4)
