@@ -7,6 +7,7 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from atref.claude import facts
+from atref.claude.names import CLAUDE_FOLDER
 from atref.claude.plugins import MANIFEST, is_skill
 from atref.claude.roles import Reading, Role
 from atref.files.paths import ancestors, extension, is_within, relative
@@ -149,6 +150,18 @@ def skill_of(document: Document) -> str | None:
     return next((up for up in above if is_skill(disk, up)), None)
 
 
+def plugin_of(document: Document) -> str | None:
+    """Return the plugin that a file is part of, also through a link, or whose memory it is."""
+    disk, home, plugin = document.project.disk, home_of(document), document.kind.plugin
+    real = disk.real(document.path)
+    folders: Iterable[str] = ()
+    if home and document.kind.reading is Reading.MEMORY:
+        folders = [home]
+    elif home and not plugin and not is_within(real, os.path.join(disk.real(home), CLAUDE_FOLDER)):
+        folders = ancestors(os.path.dirname(real))
+    return next((up for up in folders if disk.is_file(os.path.join(up, MANIFEST))), plugin)
+
+
 def is_markdown(document: Document) -> bool:
     return extension(document.path) in _PROSE
 
@@ -195,11 +208,7 @@ def bases_for(document: Document, written: NamedPath) -> Sequence[str]:
     elif written.anchor == "CLAUDE_PROJECT_DIR":
         tops = [home, project.start] if home else []
     elif written.anchor == "CLAUDE_PLUGIN_ROOT":
-        # The memory of a plugin's repository speaks of that plugin.
-        is_plugin = home and project.disk.is_file(os.path.join(home, MANIFEST))
-        tops = [
-            home if is_plugin and document.kind.reading is Reading.MEMORY else document.kind.plugin
-        ]
+        tops = [plugin_of(document)]
     elif written.anchor == "CLAUDE_SKILL_DIR":
         tops = [skill_of(document)]
     elif written.anchor == "baseDir":

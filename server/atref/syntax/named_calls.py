@@ -28,11 +28,17 @@ _BEFORE_NOUN = lazy(
 _AFTER_NOUN = lazy(rf"""[*:]*+ (?:`|\*\*){_NAME}{_ENDS}""")
 # `code-reviewer` in backticks, in bold, or alone in a cell of a table.
 _SET_APART = lazy(r"[`*|] ?(?P<name>[a-z][a-z0-9]*+(?:[-_:][a-z0-9]++){1,9}+)(?=`|\*\*| *+\|)")
-_FLAGS = r"(?: (?:(?:--filter|-F|--workspace|--prefix|--cwd|--dir|-C|-f)[ =]\S++|--?[\w=-]++))*+"
+_WITH_VALUE = "--filter|-F|--workspace|--prefix|--cwd|--dir|-C|-f"
+_FLAGS = r"(?: (?:(?:{})[ =]\S++|--?[\w=-]++))*+"
 _SCRIPT = r"(?P<name>[A-Za-z0-9_](?:[A-Za-z0-9_:/-]|\.(?=\w)){0,99}+)(?![*{<$\[=(]|\.\.)(?<![-:/])"
+# npm's `-w` takes a workspace, and pnpm's takes nothing.
+_FLAGS_BY_TOOL = {
+    tool: _FLAGS.format(f"{_WITH_VALUE}|-w" if tool == "npm" else _WITH_VALUE)
+    for tool in ("npm", "pnpm", "yarn", "bun", "make", "just")
+}
 _RUNNERS = {
-    tool: lazy(rf"{tool}{_FLAGS}(?P<verb> run(?:-script)?+{_FLAGS})?+ {_SCRIPT}")
-    for tool in ("npm", "yarn", "bun", "make", "just")
+    tool: lazy(rf"{tool}{flags}(?P<verb> run(?:-script)?+{flags})?+ {_SCRIPT}")
+    for tool, flags in _FLAGS_BY_TOOL.items()
 }
 # What stands before a command: the start of a code span or a line, a prompt, or another command.
 _COMMAND_START = lazy(r"(?:(?P<span>(?<![\"-')+-{}~])`)|^[ \t]*+(?:\$ )?)(?:[^`\n#]*&& )?\Z")
@@ -133,12 +139,7 @@ def _scripts(text: str) -> Iterator[NamedCall]:
     runners = (runner for tool, runner in _RUNNERS.items() if f"{tool} " in text)
     for match in (match for runner in runners for match in runner.finditer(text)):
         start, tool = match.start(), match[0].partition(" ")[0]
-        if tool == "npm" and text.endswith("p", 0, start):
-            start, tool = start - 1, "pnpm"
         if re.match(r"[A-Za-z0-9_-]", text[max(start - 1, 0) : start]):
-            continue
-        # npm's `-w` takes a workspace, and pnpm's takes nothing.
-        if tool == "npm" and text.endswith(" -w ", 0, match.start("name")):
             continue
         if match["verb"] and tool in ("npm", "pnpm"):
             yield _call(match, Phrasing.INVOCATION, Callee.PACKAGE_SCRIPT)

@@ -8,7 +8,7 @@ from atref.rules.finding import Finding
 from atref.rules.named.gone_paths import Gone, is_truly_missing, removed
 from atref.rules.named.instructions import Instructions
 from atref.rules.named.path_finding import finding_for
-from atref.rules.named.wording import is_placeholder
+from atref.rules.named.wording import is_in_form, is_placeholder
 from atref.rules.rule import Rule, RuleName
 from atref.syntax.lines import line_around
 from atref.syntax.named_paths import Markup, NamedPath, has_extension
@@ -26,9 +26,7 @@ RULE = Rule(
 )
 
 _MAX_SINGLE_LINKS = 5
-# `<report_template>`, and a blank such as `{title}` or `{{date}}`.
-_FORM_TAG = lazy(r"(?im)^<(/?)[\w-]*?(?:template|example|output|format)[\w-]*+>")
-_FORM_REACH = 20_000
+# `{title}` or `{{date}}`
 _BLANK = lazy(r"(?<![$`\w/])\{[^\s{}`\"]{1,40}\}")
 _HOST = lazy(r"www\.|[\w.-]+\.(?:com|org|net|io|dev|ai|jp)(?:/|$)|[^/]*@")
 # A file beside the text, or in one of the folders that skills have.
@@ -80,9 +78,8 @@ def _is_for_a_copy(file: Instructions, written: NamedPath) -> bool:
     may_be_sample = "/" not in written.name or document.kind.role is Role.BUNDLED
     if file.is_specimen or (may_be_sample and file.teaches_authoring):
         return True
-    tags = list(_FORM_TAG.finditer(text, max(written.start - _FORM_REACH, 0), written.start))
     line = text[slice(*line_around(text, written.start))]
-    if (tags and not tags[-1][1]) or _BLANK.search(line) or _is_quoted(file, written):
+    if is_in_form(text, written.start) or _BLANK.search(line) or _is_quoted(file, written):
         return True
     # A plugin's command runs in any project, and has no files beside it as a skill has.
     is_loose = not file.has_home and document.kind.role in (Role.COMMAND, Role.SUBAGENT)

@@ -14,7 +14,7 @@ from atref.rules.common.similar import nearest
 from atref.rules.finding import Finding, Fix, did_you_mean, ready
 from atref.rules.named.gone_paths import removal_in_words
 from atref.rules.named.instructions import Instructions
-from atref.rules.named.wording import is_placeholder
+from atref.rules.named.wording import is_in_form, is_placeholder
 from atref.rules.rule import Rule
 from atref.syntax import front_matter
 from atref.syntax.edits import Edit
@@ -29,6 +29,9 @@ _MIN_HANDED_OVER = 4
 _MIN_NEAR_LENGTH = 4
 _MIN_LENGTH_FOR_A_LETTER = 6
 _ROUTE = lazy(r"\b(?:GET|POST|PUT|PATCH|DELETE|URL|https?|[Rr]outes?|[Ee]ndpoints?|[Pp]ages?)\b")
+_WEB_SITE = lazy(r"\w\.(?:com|org|net|io|dev|jp)\b")
+# `gemini "/draw`
+_GIVEN_TO_PROGRAM = lazy(r"""`(?!claude\b)[a-z][\w-]*+ [^`]*?["']/\Z""")
 _PROMPT = lazy(r"""[^\w"']*+(?:\d+\. )?/?""")
 _NOUN = lazy(
     r"(?i)agent|skill|command|delegat|invoke|spawn|launch|エージェント|スキル|コマンド|委譲"
@@ -152,7 +155,10 @@ def _is_plain_word(file: Instructions, call: NamedCall) -> bool:
 def _is_doubtful(file: Instructions, call: NamedCall) -> bool:
     wording = file.wording(call)
     is_exact = call.phrasing is Phrasing.FIELD
-    if not file.is_given_to_claude or (not is_exact and wording.is_in_sample):
+    if not file.is_given_to_claude:
+        return True
+    is_shown = wording.is_in_sample or is_in_form(file.document.text, call.start)
+    if not is_exact and (is_shown or wording.is_spoken_of):
         return True
     is_in_front_matter = call.start < front_matter.split(file.document.text)[1]
     return not (is_exact and is_in_front_matter) and wording.may_be_no_call
@@ -164,8 +170,11 @@ def _near_miss(file: Instructions, call: NamedCall, callee: Callee) -> str | Non
     like = nearest(call.name, file.callees.named(callee), cutoff=0.75)
     if not like or not _is_slip(call.name, like) or _is_plain_word(file, call):
         return None
+    wording = file.wording(call)
     # A line that has both names tells them apart.
-    if f"`/{like}`" in file.wording(call).line:
+    if f"`/{like}`" in wording.line:
+        return None
+    if _WEB_SITE.search(wording.before) or _GIVEN_TO_PROGRAM.search(wording.before):
         return None
     # Writers give `PdfTools` in lower case, and "DB/Redis" is no command.
     is_recased = call.phrasing is Phrasing.INVOCATION and call.name.lower() == like.lower()

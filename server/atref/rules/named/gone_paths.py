@@ -4,8 +4,8 @@ import os
 from typing import NamedTuple
 
 from atref.files.git_absence import why_absent
-from atref.files.ignore_files import is_git_ignored
-from atref.files.paths import is_within
+from atref.files.ignore_files import is_git_ignored, is_unshared
+from atref.files.paths import ancestors, is_within
 from atref.model.named_files import Base, NamedFile, Place, bases, home_of, may_name_folder
 from atref.rules.named.instructions import Instructions
 from atref.rules.named.old_removals import is_still_stale
@@ -37,31 +37,46 @@ def removed(file: Instructions, place: Place) -> Gone | None:
     return None
 
 
-def is_truly_missing(file: Instructions, named: NamedFile) -> bool:
-    """False for build output, and for what differs from one machine or checkout to the next."""
+def is_truly_missing(file: Instructions, named: NamedFile, is_fresh: bool = False) -> bool:
+    """False for build output, and for what differs from one machine or checkout to the next.
+
+    `is_fresh` is for a path that was there before the change at hand.
+    """
     project, plugin, target = file.document.project, file.document.kind.plugin, named.target
     disk = project.disk
     top = project.git_root or plugin or project.start
     is_personal = not plugin and home_of(file.document) is None
     if not is_within(target, project.user.config_folder if is_personal else top):
         return False
-    if not file.document.is_judged_here(target):
+    if not (is_fresh or file.document.is_judged_here(target)):
         return False
     if disk.exists(target) or disk.entry(target).is_hidden or why_absent(disk, target):
         return False
-    # The `/` at the end of a pattern such as `dist/` matches only what is known to be a folder.
-    inside = os.path.join(target, "-") if named.written.name.endswith("/") else target
-    return is_personal or not is_git_ignored(disk, inside)
+    return is_personal or not _is_left_out_of_git(file, named, is_fresh)
 
 
 def removal_in_words(commit: str | None) -> str:
     return f"Commit {commit[:10]} removed it." if commit else "The last commit had it."
 
 
+def _is_left_out_of_git(file: Instructions, named: NamedFile, is_fresh: bool) -> bool:
+    disk, path, target = file.document.project.disk, file.document.path, named.target
+    # The `/` at the end of a pattern such as `dist/` matches only what is known to be a folder.
+    inside = os.path.join(target, "-") if named.written.name.endswith("/") else target
+    if not is_git_ignored(disk, inside):
+        return False
+    # A pattern such as `.claude/` covers the text too, so it does not mark build output. But if
+    # git has the text all the same, its writer may have files beside it that no clone has.
+    shared = next((up for up in ancestors(path) if is_within(target, up)), None)
+    is_covered_too = shared is not None and is_git_ignored(disk, shared)
+    return not (is_covered_too and (is_fresh or is_unshared(disk, path)))
+
+
 def _removed_by_change(file: Instructions, tried: list[NamedFile]) -> Gone | None:
     for named in tried if file.has_past else ():
         is_generic = _is_any_projects(named.written.name) and not _is_own(file, named)
-        if file.past.had_path(named.target) and not is_generic and is_truly_missing(file, named):
+        was_there = not is_generic and file.past.had_path(named.target)
+        if was_there and is_truly_missing(file, named, is_fresh=True):
             return Gone(named, "It was there before this change.")
     return None
 
@@ -69,7 +84,9 @@ def _removed_by_change(file: Instructions, tried: list[NamedFile]) -> Gone | Non
 def _removed_in_git(file: Instructions, place: Place, tried: list[NamedFile]) -> Gone | None:
     for named in tried:
         written, removal = named.written, file.losses.removal(named.target)
-        if not removal or not _is_own(file, named) or not is_truly_missing(file, named):
+        if not removal or not _is_own(file, named):
+            continue
+        if not is_truly_missing(file, named, is_fresh=not removal.commit):
             continue
         if removal.commit:
             # What leads somewhere from another base has served since.

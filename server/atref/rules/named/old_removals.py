@@ -3,12 +3,13 @@
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
+from atref.claude.names import CLAUDE_FOLDER
 from atref.claude.roles import Reading
 from atref.files.paths import is_within, relative
 from atref.history.renames import rename_of
-from atref.model.named_files import Base, NamedFile, bases, home_of, skill_of
+from atref.model.named_files import Base, NamedFile, bases, home_of, plugin_of, skill_of
 from atref.rules.named.instructions import Instructions
-from atref.rules.named.wording import is_well_known, means_the_top_one
+from atref.rules.named.wording import is_in_form, is_well_known, means_the_top_one
 from atref.syntax.named_paths import Markup
 from atref.syntax.regex import lazy
 
@@ -37,6 +38,8 @@ def is_still_stale(file: Instructions, named: NamedFile, removal: "Removal") -> 
         return file.predates(written, removal)
     if wording.may_expect_absence or file.is_specimen or _may_be_a_word(file, named):
         return False
+    if is_in_form(file.document.text, written.start) or _is_installed_there(file, named):
+        return False
     if not file.has_home and not written.anchor and file.teaches_authoring:
         return False
     skill = skill_of(file.document)
@@ -55,6 +58,15 @@ def _is_a_sample(file: Instructions, named: NamedFile) -> bool:
     is_map = is_drawn and named.written.name.count("/") > _MAX_TAIL_SLASHES
     is_text = named.written.markup is Markup.LINK or wording.block.language in ("md", "markdown")
     return is_text or not (is_map or wording.points_to_it)
+
+
+def _is_installed_there(file: Instructions, named: NamedFile) -> bool:
+    """A plugin that keeps `rules/a.md` may speak of it as `.claude/rules/a.md`."""
+    project, plugin = file.document.project, plugin_of(file.document)
+    first, _, rest = named.written.name.partition("/")
+    if not plugin or plugin == project.git_root or first != CLAUDE_FOLDER:
+        return False
+    return project.disk.exists(project.locate(rest, plugin))
 
 
 def _may_be_a_word(file: Instructions, named: NamedFile) -> bool:

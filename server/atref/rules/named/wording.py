@@ -78,7 +78,11 @@ _ELSEWHERE = lazy(
     r"|(?<!this)(?<!the) (?:skill|plugin)'s|\b(?:from|in|of) the \S+ skill\b|(?a:\w)[`*]* ?スキル"
     r"|`\w+-[\w-]+`(?:'s| →| ->)? [` ]"
 )
+_AFTER_ANOTHER_SKILL = lazy(r"\bthe `[^`]+` skill\b")
 _FORBIDDEN = lazy(r"(?i)\b(?:(?:not|never|don't)\W* (?:call|invoke|run|use)|will fail|wrong)\b")
+# "no `ship` skill", "quicker than `/ship`" and "`/ship`'s checks" do not call it.
+_SPOKEN_OF_BEFORE = lazy(r"(?i)\b(?:no|than|over|unlike|versus|vs\.?) [`*/]*+\Z")
+_SPOKEN_OF_AFTER = lazy(r"[`*]*+(?:'s|’s| would)\b")
 _OPTIONAL = lazy(r"(?i)\boptional(?:ly)?\b")
 _MAY_BE_MISSING = lazy(
     r"(?i)\b(?:if (?:it |they |one )?(?:is |are )?(?:available|configured|any|missing)"
@@ -99,7 +103,7 @@ _ALTERNATIVE = lazy(r"\|\||\(if\b|\bor\W{1,2}(?:npx|equivalent|similar)")
 _NAME_OF_SAMPLE = lazy(r"[ \t]*+# \S+\s*\Z")
 _ONE_EXAMPLE = lazy(r"(?i)\bexample\b")
 _NO_COMMAND = lazy(
-    r".* [—→←] |[ \t]*+(?:[-*|>] |\S+\": |\d+\. |[A-Z][a-z]++:? |[a-z]++: |[^\x00-\x7f])"
+    r".* [—→←] |[ \t]*+(?:[-*|>] |\S+\": |\d+\. |\"?[A-Z][a-z]++:? |[a-z]++: |[^\x00-\x7f])"
 )
 _DATE = lazy(r"\b20\d\d-\d\d-\d\d(?![\w/-])")
 _NOT_PROSE = lazy(r"`[^`]*+`|(?<![!-~])[!-~]*[/.:_-][A-Za-z0-9][!-~]*+")
@@ -118,6 +122,8 @@ _WELL_KNOWN = lazy(
     r"(?:\.[\w.]+)?|[\w-]+[.-]lock(?:\.\w+)?"
 )
 _HEADING = lazy(r"\n(#{2,6}) .{0,200}")
+# `<example>` or `</report_template>`
+_FORM_TAG = lazy(r"(?im)(?:^[ \t]*+<|<(/))([\w-]{0,40}?(?:template|example|output|format)[\w-]*+)>")
 _LIST_ITEM = lazy(r"[ \t]*(?:[-*+] |\||\d+[.)] )")
 
 
@@ -187,6 +193,7 @@ class Wording(NamedTuple):
         """Whether anything near by speaks of examples, of making files or of another project."""
         is_made = not self.points_to_it and _MAKING.search(f"{self.lead_in} {self.before}")
         is_elsewhere = _ELSEWHERE.search(f"{self.lead_in} {self.sentence}")
+        is_elsewhere = is_elsewhere or _AFTER_ANOTHER_SKILL.search(self.before)
         is_optional = _OPTIONAL.search(self.lead_in) or _MAY_BE_MISSING.search(self.lead_in)
         return self.is_example or bool(is_made or is_elsewhere or is_optional)
 
@@ -194,6 +201,11 @@ class Wording(NamedTuple):
     def may_be_no_call(self) -> bool:
         is_forbidden = bool(_FORBIDDEN.search(self.sentence))
         return is_forbidden or self.may_tell_history or self.is_example or self.is_optional
+
+    @property
+    def is_spoken_of(self) -> bool:
+        """Whether a name is denied or compared with, which holds true without it."""
+        return bool(_SPOKEN_OF_BEFORE.search(self.before) or _SPOKEN_OF_AFTER.match(self.after))
 
     @property
     def is_example(self) -> bool:
@@ -274,6 +286,25 @@ def _sections(text: str) -> list[tuple[int, str]]:
             around[heading[1]] = heading[0]
             sections.append((heading.end(), "".join(around.values())))
     return sections
+
+
+def is_in_form(text: str, offset: int) -> bool:
+    """Tell whether an offset lies between the tags of an example, or of a form to fill in."""
+    return bisect_right(_form_edges(text), offset) % 2 == 1
+
+
+@lru_cache(maxsize=2)
+def _form_edges(text: str) -> list[int]:
+    """List the start and the end of each outermost form. A tag that is never closed is a blank."""
+    edges: list[int] = []
+    opened: dict[str, int] = {}
+    for tag in _FORM_TAG.finditer(text):
+        if not tag[1]:
+            opened[tag[2]] = tag.start()
+        elif (start := opened.pop(tag[2], None)) is not None:
+            del edges[bisect_right(edges, start) // 2 * 2 :]
+            edges += start, tag.end()
+    return edges
 
 
 def _lead_in(above: list[str]) -> str:
