@@ -5,6 +5,7 @@ from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from atref.claude.names import SKILL_FILE
+from atref.claude.roles import Role
 from atref.files.ignore_files import is_git_ignored
 from atref.files.paths import ancestors
 from atref.history.renames import message_of, rename_of
@@ -165,7 +166,9 @@ def _is_doubtful(file: Instructions, call: NamedCall) -> bool:
 
 
 def _near_miss(file: Instructions, call: NamedCall, callee: Callee) -> str | None:
-    if len(call.name) < _MIN_NEAR_LENGTH:
+    # A skill's further pages are often copied from a manual, whose commands are not these.
+    is_in_manual = file.document.kind.role is Role.BUNDLED and call.phrasing is not Phrasing.FIELD
+    if is_in_manual or len(call.name) < _MIN_NEAR_LENGTH:
         return None
     like = nearest(call.name, file.callees.named(callee), cutoff=0.75)
     if not like or not _is_slip(call.name, like) or _is_plain_word(file, call):

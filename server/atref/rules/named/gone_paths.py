@@ -17,6 +17,7 @@ from atref.syntax.regex import lazy
 _ANY_PROJECTS_FOLDER = lazy(r"\.claude/[^/]*/?|[^/]+/")
 # Where a plugin more likely speaks of its user's files than of its own.
 _USERS_FOLDER = lazy(r"(?:\./)?(?:docs?|src|app|tests?|specs|plans|\.\w+)/|[^/]*$")
+_DRIVE = lazy(r"[A-Za-z]:/")
 
 
 class Gone(NamedTuple):
@@ -47,6 +48,9 @@ def is_truly_missing(file: Instructions, named: NamedFile, is_fresh: bool = Fals
     top = project.git_root or plugin or project.start
     is_personal = not plugin and home_of(file.document) is None
     if not is_within(target, project.user.config_folder if is_personal else top):
+        return False
+    # Outside Windows, `D:/work/a.sh` reads as a relative path.
+    if _DRIVE.match(named.written.name) and not os.path.isabs(named.written.name):
         return False
     if not (is_fresh or file.document.is_judged_here(target)):
         return False

@@ -53,7 +53,9 @@ def _findings(file: Instructions, callee: Callee, calls: list[NamedCall]) -> Ite
     names = {name for scripts in manifests.values() for name in scripts.offsets}
     for call in calls:
         evidence = was_defined(file, call, callee)
-        if not (evidence or (is_judged and _is_meant_to_run(file, call))):
+        # `make format/lint` is short for two targets.
+        is_list = "/" in call.name and not any("/" in name for name in names)
+        if not (evidence or (is_judged and not is_list and _is_meant_to_run(file, call))):
             continue
         if not any(scripts.may_have(call.name) for scripts in manifests.values()):
             like = nearest(call.name, names, cutoff=0.75)
@@ -86,6 +88,8 @@ def _may_be_program(call: NamedCall) -> bool:
 
 def _is_meant_to_run(file: Instructions, call: NamedCall) -> bool:
     if _may_be_program(call) or is_placeholder(call.name) or not file.is_named_by_skill:
+        return False
+    if call.name in _USUAL and file.document.kind.role is Role.BUNDLED:
         return False
     wording = file.wording(call)
     # As in "`just verify` or `make verify`, whichever there is".

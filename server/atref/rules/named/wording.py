@@ -16,11 +16,12 @@ _LONG_LINE = 400
 _INDENT = " \t>"
 # `src/*.ts`, `docs/<name>.md`, `a/.../b.ts`, or a piece of code.
 _PATTERN = r"""[*?<>{}$|=,\\…"']|\.\.\."""
-# `src/foo.ts`, `MyComponent.tsx`, `docs/YYYY-MM-DD.md`, `NNN-title.md`, `feature-name.ts`.
+# `src/foo.ts`, `MyComponent.tsx`, `docs/YYYY-MM-DD.md`, `NNN-title.md`, `kit:agent`.
 _PLACEHOLDER = lazy(
     rf"{_PATTERN}|[a-z]Name\b|path/to/|\[[^]]*\]\.md|(?:^|[/_.:\[-])(?:"
     r"(?i:foo|bar|baz|xyz|x{2,}|y{3}|example|your|some|name)(?![a-z])|(?i:file(?:name)?-?\d?\.)"
     r"|[Mm]y(?![a-z ])|(?:YYYY|N{2,}|[XYN]|ID|NAME|TITLE|SLUG|SCRIPT|FILE|PATH|TOPIC)(?![A-Za-z]))"
+    r"|:(?:(?:sub)?agent|skill|command)$"
 )
 _SENTENCE_END = lazy(r"(?<!e\.g)(?<!i\.e)[.!?] (?=[A-Z*`])|。")
 _OTHER_PATH = lazy(r"(?a)(?<![\w.-])[\w.-]++(?:/[\w./-]*+|(?<=\w\.md))")
@@ -41,12 +42,14 @@ _IN_REVISION = lazy(r"\bgit [^`]*[^\s`]:\Z")
 _PAST_TENSE = lazy(r"[`*)]* (?:(?:was|were|had|used to)\b|(?:→|->) `…)")
 _FORMER = lazy(
     r"(?i)\b(?:old|former|legacy|retired|remov\w+|delet\w+|deprecated|obsolete|absorb\w+|replace[ds]"
-    r"|there (?:is|are) no|planned|future|coming|not yet|todo|tbd)\b|旧|予定|未作成"
+    r"|there (?:is|are) no|planned|future|coming|not yet|todo|tbd"
+    r"|(?:to be|once) (?:created|added|written))\b|旧|予定|未作成"
 )
 # In a heading, a lead-in or the header of a table.
 _OF_ANOTHER_TIME = lazy(
     r"(?im)\b(?:deprecated|removed|retired|obsolete|planned|future|change ?log"
-    r"|(?:version|revision|change) history|recent (?:changes|updates))\b"
+    r"|(?:version|revision|change) history|recent (?:changes|updates)"
+    r"|files (?:modified|changed|created|added))\b"
     r"|^#+ \W*history\b|\| *(?:old|before|former|previous)\b|廃止|変更履歴|今後|\| *旧"
 )
 _DENIED = lazy(
@@ -87,7 +90,7 @@ _OPTIONAL = lazy(r"(?i)\boptional(?:ly)?\b")
 _MAY_BE_MISSING = lazy(
     r"(?i)\b(?:if (?:it |they |one )?(?:is |are )?(?:available|configured|any|missing)"
     r"|(?:if|when|whether)\b.{0,100}\b(?:exists?|present|absent))\b"
-    r"|coming soon|--if-present|just -g|\[ -[defx] "
+    r"|coming soon|--if-present|just -g|\[ -[defx] |2> ?/\S* \|\|"
     r"|準備中|あれば|存在すれば|存在する(?:場合|か)|(?:ある|ない)場合"
 )
 _EXAMPLE = lazy(
