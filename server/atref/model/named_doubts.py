@@ -55,6 +55,10 @@ class Doubts:
         document = self.document
         if not is_markdown(document) or not self._is_in_use:
             return []
+        # A template's names are answered in the project that it is copied into.
+        if document.is_shipped:
+            calls = calls_in(document, []) if "::" in document.text else []
+            return [call for call in calls if "::" in call.name]
         lost = self.facts.lost_words(self.callees, vantage_of(document))
         return calls_in(document, sift_names(document.text, self._words, lost))
 

@@ -12,16 +12,17 @@ from atref.files.names import composed
 from atref.model.documents import Document
 from atref.syntax.regex import lazy
 
-# Links, variables, commands that are run, and the odd names of folders such as `app/[id]/`.
-_TELLTALES = ("](", "]:", 'src="', 'href="', "CLAUDE_", "{baseDir}", "!`", "~/")
-_ODD_FOLDERS = ("/[", "/(", "/$", "/@", "]/", ")/")
+# Local links, variables, commands that are run, and the odd names of folders such as `app/[id]/`.
+_TELLTALE = lazy(
+    r'\]\((?!https?:)|\]:|="(?:(?<=src=")|(?<=href="))|CLAUDE_|\{baseDir\}|!`|~/|/[\[($@]|\]/|\)/'
+)
 # Japanese has no spaces to tell a name from the words around it.
 _JAPANESE_NOUNS = ("エージェント", "スキル")
 # Each word takes a search of the whole text, so with more of them it is quicker to read it all.
 _MAX_SEARCHES = 200
 _ASCII_RUN = lazy(r"[!-~]+")
 _IN_WORD = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_~+%./-"
-# Splitting bytes is many times faster than a regular expression.
+# Translating bytes is many times faster than a regular expression.
 _SPACED = bytes(byte if byte in _IN_WORD or byte > 127 else 32 for byte in range(256))
 
 
@@ -35,7 +36,7 @@ class Sifted(NamedTuple):
 def words_of(text: str) -> set[str]:
     """Split a text at each ASCII character that a plain path does not hold, and at full stops."""
     spaced = text.encode(errors="replace").translate(_SPACED) + b" "
-    return set(map(bytes.decode, set(spaced.replace(b". ", b" ").split())))
+    return set(spaced.replace(b". ", b" ").decode().split())
 
 
 def first_words(names: Iterable[str]) -> set[str]:
@@ -60,7 +61,8 @@ def sift_paths(document: Document, words: set[str], known: Mapping[str, set[str]
         if any(_starts_known(run, firsts) for run in _ASCII_RUN.findall(word))
         or any(first in composed(word) for first in wide)
     ]
-    near = _near(document.text, [*_TELLTALES, *_ODD_FOLDERS, *unsettled])
+    telltales = (found.start() for found in _TELLTALE.finditer(document.text))
+    near = _near(document.text, unsettled, telltales)
     return Sifted(list(filter(None, targets.values())), near)
 
 
@@ -77,11 +79,11 @@ def offsets_of(text: str, words: Iterable[str]) -> Iterator[int]:
             at = text.find(word, at + len(word))
 
 
-def _near(text: str, words: list[str]) -> list[int] | None:
+def _near(text: str, words: list[str], more: Iterable[int] = ()) -> list[int] | None:
     if len(words) > _MAX_SEARCHES:
         return None
     # What follows an `@` has rules of its own, but `[@](a.md)` is a link.
-    found = offsets_of(text, words)
+    found = [*offsets_of(text, words), *more]
     return sorted(at for at in found if text[at] == "]" or not text.endswith("@", 0, at))
 
 

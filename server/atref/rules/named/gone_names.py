@@ -51,9 +51,6 @@ _ONE_OF_THEM = lazy(r" (?:sub-?)?(?:agent|skill)\b")
 
 def check_call(rule: Rule, file: Instructions, call: NamedCall, callee: Callee) -> Finding | None:
     """Report a name that was once here, a slip of the pen, or a subagent that its plugin lacks."""
-    # A template's names are answered in the project that it is copied into.
-    if file.document.is_shipped:
-        return None
     evidence, like = was_defined(file, call, callee), None
     if not evidence and call.phrasing in (Phrasing.FIELD, Phrasing.INVOCATION):
         like = _near_miss(file, call, callee)
