@@ -148,6 +148,16 @@ def test_a_path_through_a_link_goes_on_through_it(project, atref):
     assert (project / "CLAUDE.md").read_text() == f"`{SKILL}/b.md`"
 
 
+@pytest.mark.needs("links")
+def test_a_plugins_variable_is_followed_in_a_skill_that_is_also_linked(project, atref):
+    files = {"skills/pdf/SKILL.md": "See `${CLAUDE_PLUGIN_ROOT}/shared/⟦a→b⟧.md`."}
+    write_before(project, files | {"shared/a.md": "Shared.", ".claude/": ""})
+    write(project, {".claude-plugin/plugin.json": {"name": "kit"}})
+    (project / ".claude/skills").symlink_to("../skills")
+    atref("mv", "shared/a.md", "shared/b.md")
+    assert {name: (project / name).read_text() for name in files} == after(files)
+
+
 @pytest.mark.parametrize(
     ("move", "name", "text", "reason"),
     [
