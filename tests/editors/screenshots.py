@@ -69,6 +69,8 @@ def test_vscode(keep, vscode):
     code.call("mouse", "move", 0, 0)
     code.press("ArrowUp", "ArrowUp", *["ArrowRight"] * 14)
     code.hover("quoted-path")
+    # The hover is drawn anew when the server's part of it comes.
+    until_shown(lambda: code.text(HOVER), "Start folder")
     until_shown(lambda: code.text(HOVER), "Quick Fix")
     keep(code, "vscode-warning")
 
