@@ -58,7 +58,7 @@ class Doubts:
         # A template's names are answered in the project that it is copied into.
         if document.is_shipped:
             calls = calls_in(document, []) if "::" in document.text else []
-            return [call for call in calls if "::" in call.name]
+            return [call for call in calls if call.is_rejected]
         lost = self.facts.lost_words(self.callees, vantage_of(document))
         return calls_in(document, sift_names(document.text, self._words, lost))
 

@@ -81,6 +81,12 @@ class NamedCall(NamedTuple):
     callees: tuple[Callee, ...]
     phrasing: Phrasing
 
+    @property
+    def is_rejected(self) -> bool:
+        """Claude Code takes no subagent with `::` in its name, whatever is installed."""
+        is_subagent = self.phrasing is Phrasing.FIELD and Callee.SUBAGENT in self.callees
+        return is_subagent and "::" in self.name
+
 
 def named_calls(text: str, prose_near: Sequence[int] | None = None) -> list[NamedCall]:
     """List the words that may be such names, in the order of the text.

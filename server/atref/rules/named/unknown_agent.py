@@ -6,13 +6,13 @@ from atref.rules.common.agent_rule import RULE
 from atref.rules.finding import Finding, did_you_mean
 from atref.rules.named.gone_names import check_call, finding_with
 from atref.rules.named.instructions import Instructions
-from atref.syntax.named_calls import Callee, NamedCall, Phrasing
+from atref.syntax.named_calls import Callee, NamedCall
 from atref.syntax.quoting import code
 
 
 def check_calls(file: Instructions) -> Iterator[Finding]:
     for call in file.unanswered(Callee.SUBAGENT):
-        if call.phrasing is Phrasing.FIELD and "::" in call.name:
+        if call.is_rejected:
             yield _double_colon(file, call)
         elif (finding := check_call(RULE, file, call, Callee.SUBAGENT)) and not _is_found(
             file, call

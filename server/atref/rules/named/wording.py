@@ -126,7 +126,9 @@ _WELL_KNOWN = lazy(
 )
 _HEADING = lazy(r"\n(#{2,6}) .{0,200}")
 # `<example>` or `</report_template>`
-_FORM_TAG = lazy(r"(?im)(?:^[ \t]*+<|<(/))([\w-]{0,40}?(?:template|example|output|format)[\w-]*+)>")
+_FORM_TAG = lazy(
+    r"(?im)(?:^[ \t]*+<|<(/))([\w-]{0,40}?(?:template|example|output|(?<!in)format)[\w-]*+)>"
+)
 _LIST_ITEM = lazy(r"[ \t]*(?:[-*+] |\||\d+[.)] )")
 
 
