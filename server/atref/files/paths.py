@@ -87,6 +87,11 @@ def extension(path: str) -> str:
     return os.path.splitext(path)[1].lower()
 
 
+def has_drive(path: str) -> bool:
+    """Tell whether a path starts as `D:/work` does, on whichever system it is read."""
+    return path[1:3] in (":/", ":\\") and path[0].isascii() and path[0].isalpha()
+
+
 def is_network(path: str) -> bool:
     """Tell whether this is a UNC path, which makes Windows send credentials to its host."""
     return path.startswith(("\\\\", "//"))

@@ -143,8 +143,11 @@ def home_of(document: Document) -> str | None:
 
 def skill_of(document: Document) -> str | None:
     """Return the folder of the skill that a file is, or is bundled with."""
-    if document.kind.role not in (Role.SKILL, Role.BUNDLED):
-        return None
+    return skill_around(document) if document.kind.role in (Role.SKILL, Role.BUNDLED) else None
+
+
+def skill_around(document: Document) -> str | None:
+    """Return the folder of the nearest skill that holds a file, whatever the file's role."""
     disk = document.project.disk
     above = ancestors(os.path.dirname(document.path))
     return next((up for up in above if is_skill(disk, up)), None)

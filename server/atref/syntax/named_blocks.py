@@ -1,7 +1,7 @@
 """Fenced blocks and comments as their writer meant them, which Markdown does not always do."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -53,6 +53,12 @@ def fenced_blocks(text: str) -> Sequence[CodeBlock]:
     if outer:
         blocks.append(_fenced(outer, len(text), len(text)))
     return blocks
+
+
+def block_at(text: str, offset: int) -> CodeBlock | None:
+    blocks = fenced_blocks(text)
+    at = bisect_right(blocks, offset, key=lambda block: block.start)
+    return blocks[at - 1] if at and offset < blocks[at - 1].end else None
 
 
 def lines_near(

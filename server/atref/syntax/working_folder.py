@@ -3,7 +3,7 @@
 import posixpath
 
 from atref.syntax.lines import line_around
-from atref.syntax.named_blocks import fenced_blocks
+from atref.syntax.named_blocks import block_at
 from atref.syntax.regex import lazy
 
 _REACH = 2000
@@ -19,9 +19,8 @@ def working_folder(text: str, offset: int, same_span: bool = False) -> str | Non
     """Return the folder, as written, to which the line or code block has changed by `offset`."""
     first = line_around(text, offset)[0]
     first = max(first, text.rfind("`", first, offset)) if same_span else first
-    blocks = (block.start for block in fenced_blocks(text) if block.start <= offset < block.end)
-    block = next(blocks, None)
-    start = max(first if block is None else block, offset - _REACH)
+    block = block_at(text, offset)
+    start = max(first if block is None else block.start, offset - _REACH)
     folder = ""
     for change in _CHANGE_OF_FOLDER.finditer(text, start, offset):
         rest = text[change.end() : offset]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from atref.files.git_absence import why_absent
 from atref.files.ignore_files import is_git_ignored, is_unshared
-from atref.files.paths import ancestors, is_within
+from atref.files.paths import ancestors, has_drive, is_within
 from atref.model.named_files import Base, NamedFile, Place, bases, home_of, may_name_folder
 from atref.rules.named.instructions import Instructions
 from atref.rules.named.old_removals import is_still_stale
@@ -17,7 +17,6 @@ from atref.syntax.regex import lazy
 _ANY_PROJECTS_FOLDER = lazy(r"\.claude/[^/]*/?|[^/]+/")
 # Where a plugin more likely speaks of its user's files than of its own.
 _USERS_FOLDER = lazy(r"(?:\./)?(?:docs?|src|app|tests?|specs|plans|\.\w+)/|[^/]*$")
-_DRIVE = lazy(r"[A-Za-z]:/")
 
 
 class Gone(NamedTuple):
@@ -50,7 +49,7 @@ def is_truly_missing(file: Instructions, named: NamedFile, is_fresh: bool = Fals
     if not is_within(target, project.user.config_folder if is_personal else top):
         return False
     # Outside Windows, `D:/work/a.sh` reads as a relative path.
-    if _DRIVE.match(named.written.name) and not os.path.isabs(named.written.name):
+    if has_drive(named.written.name) and not os.path.isabs(named.written.name):
         return False
     if not (is_fresh or file.document.is_judged_here(target)):
         return False

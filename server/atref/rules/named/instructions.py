@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING
 
 from atref.claude.memory_files import markdown_files
 from atref.claude.names import CLAUDE_FOLDER, MEMORY_NAMES, SKILL_FILE
-from atref.claude.plugins import is_skill
 from atref.claude.roles import Reading, Role
 from atref.files.disk import Disk
-from atref.files.paths import ancestors, relative
+from atref.files.paths import relative
 from atref.history.renames import text_before
 from atref.model.named_doubts import Doubts
 from atref.model.named_facts import PLUGIN_FOLDERS
@@ -21,6 +20,7 @@ from atref.model.named_files import (
     home_of,
     is_markdown,
     located,
+    skill_around,
     skill_of,
 )
 from atref.model.named_search import offsets_of
@@ -89,9 +89,8 @@ class Instructions:
     def is_specimen(self) -> bool:
         """Whether the file's name or folder shows it to be a template or an example."""
         document = self.document
-        for folder in ancestors(os.path.dirname(document.path)):
-            if is_skill(document.project.disk, folder):
-                return bool(_SPECIMEN.search(relative(document.path, folder)))
+        if skill := skill_around(document):
+            return bool(_SPECIMEN.search(relative(document.path, skill)))
         if document.kind.reading is Reading.MEMORY:
             return False
         return bool(_SPECIMEN.fullmatch(os.path.basename(os.path.dirname(document.path))))
@@ -119,7 +118,7 @@ class Instructions:
         texts = self.document.project.disk.remember(_texts_in, kit) if kit else ""
         return any(
             has_made(texts, start, start + len(name))
-            for name in names
+            for name in set(names)
             for start in islice(offsets_of(texts, [name]), _MAX_PASSAGES)
         )
 

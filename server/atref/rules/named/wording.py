@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from atref.syntax.lines import line_around
-from atref.syntax.named_blocks import CodeBlock, fenced_blocks
+from atref.syntax.named_blocks import CodeBlock, block_at
 from atref.syntax.regex import lazy
 
 _MARGIN = 200
@@ -253,7 +253,7 @@ def wording_at(text: str, start: int, end: int) -> Wording:
     above = text[max(first - _LEAD_IN_REACH, 0) : first].splitlines()
     before = text[max(first, start - _MARGIN) : start]
     after = text[end : min(last, end + _MARGIN)]
-    block = _block_at(text, start)
+    block = block_at(text, start)
     # A sentence of wrapped text goes on in the lines around.
     for line, earlier in pairwise([text[first:last], *reversed(above)]):
         if block or len(before) >= _MARGIN or _BLOCK_START.match(line) or not earlier.strip():
@@ -274,19 +274,13 @@ def wording_at(text: str, start: int, end: int) -> Wording:
     return Wording(before, after, lead_in, headings, text[first:last], block)
 
 
-def _block_at(text: str, offset: int) -> CodeBlock | None:
-    blocks = fenced_blocks(text)
-    at = bisect_right(blocks, offset, key=lambda block: block.start)
-    return blocks[at - 1] if at and offset < blocks[at - 1].end else None
-
-
 @lru_cache(maxsize=2)
 def _sections(text: str) -> list[tuple[int, str]]:
     """List where each section starts, with its headings. A title tells nothing of one line."""
     sections = [(0, "")]
     around: dict[str, str] = {}
     for heading in _HEADING.finditer(f"\n{text}"):
-        if not _block_at(text, heading.start()):
+        if not block_at(text, heading.start()):
             around = {level: line for level, line in around.items() if level < heading[1]}
             around[heading[1]] = heading[0]
             sections.append((heading.end(), "".join(around.values())))

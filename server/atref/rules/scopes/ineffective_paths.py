@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from atref.claude.memory_files import path_patterns
-from atref.files.paths import is_within, relative, resolve
+from atref.files.paths import has_drive, is_within, relative, resolve
 from atref.model.memory_document import MemoryDocument
 from atref.model.outcome import Reason
 from atref.model.rule_scope import RuleScope
@@ -47,7 +47,6 @@ _LATE_FRONT_MATTER = lazy(
 _EXTENDED = lazy(r"([@+!*?])\(([^()]*)\)")
 # The first `\` of `src\api\*.ts`, but not that of `\[id\]`.
 _SEPARATOR = lazy(r"\\(?=[\w*.])")
-_DRIVE = lazy(r"[A-Za-z]:[/\\]")
 
 
 class Flaw(NamedTuple):
@@ -156,9 +155,7 @@ def flaw_of(scope: RuleScope, pattern: Pattern) -> Flaw | None:
 def _outside(scope: RuleScope, glob: str) -> Flaw | None:
     # One leading `/` only anchors a pattern, so `/src` is not absolute.
     is_in_a_home = glob.startswith(("/home/", "/Users/")) and scope.follow(glob.split("/")[1:2])[1]
-    is_absolute = (
-        _DRIVE.match(glob) or is_in_a_home or is_within(os.path.normpath(glob), scope.owner)
-    )
+    is_absolute = has_drive(glob) or is_in_a_home or is_within(os.path.normpath(glob), scope.owner)
     if not (is_absolute or glob.startswith("~/") or ".." in glob.split("/")):
         return None
     # With `..` the writer may have started from the rule's own folder.
