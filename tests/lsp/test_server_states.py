@@ -1,6 +1,7 @@
 """`@server:` shows resources, or else the server's state with the next step."""
 
 import json
+import sys
 from urllib.parse import unquote
 
 import pytest
@@ -13,6 +14,19 @@ from waiting import eventually
 from workspaces import write
 
 QUESTION = "window/showMessageRequest"
+# A busy machine can pause atref after a look at an MCP server, until that server has answered.
+SERVER_THAT_PAUSES = """
+from atref.cli.main import main
+from atref.resources.pool import Pool
+
+def listing(pool, launch, wait, look=Pool.listing):
+    seen = look(pool, launch, wait)
+    look(pool, launch, wait=60)
+    return seen
+
+Pool.listing = listing
+main(["server"])
+"""
 
 
 @pytest.fixture
@@ -67,6 +81,22 @@ def test_a_slow_server_says_so_and_then_announces_itself(approved, editor, promp
     assert "docs:mock://text" in listed(editor, prompt)
 
 
+@pytest.mark.parametrize(
+    ("entry", "in_list", "in_hover"),
+    [
+        (stub("doc://a"), "docs:doc://a", "Loads"),
+        (mock_config("exit"), "Reconnect docs", "code 3"),
+    ],
+)
+def test_a_server_that_has_just_answered_is_not_said_to_be_connecting(
+    approved, project, start_editor, prompt, entry, in_list, in_hover
+):
+    approved(entry)
+    command = (sys.executable, "-c", SERVER_THAT_PAUSES)
+    assert list(listed(start_editor(project, command=command), prompt)) == [in_list]
+    assert in_hover in start_editor(project, command=command).hover(prompt, "@docs:‸doc://a")
+
+
 def test_a_server_that_exits_leaves_its_output_in_the_list_and_the_log(approved, editor, prompt):
     approved(mock_config("exit", "no-such-flag"))
     state = eventually(lambda: listed(editor, prompt).get("Reconnect docs"))
@@ -114,13 +144,36 @@ def test_a_sign_in_is_offered_in_the_list_the_hover_and_a_code_action(
 
         editor.execute(command)
         (page,) = editor.wait(lambda: editor.messages("window/showDocument"))
+        server.is_answering.clear()
         assert list(listed(editor, prompt)) == ["Sign in to docs"]
+        server.is_answering.set()
         assert page["uri"].startswith(f"{server.origin}/authorization?")
         visit(page["uri"])
         eventually(lambda: "docs:doc://a" in listed(editor, prompt))
+        editor.wait(lambda: len(editor.told()) > 1)
         shown, *later = editor.told()
         assert (page["uri"] in shown, later) == (True, ["Signed in to `docs`."])
         assert TOKEN_MARK not in json.dumps(editor.received)
+
+
+def test_only_its_own_sign_in_makes_a_server_connect_again(
+    home, editor, prompt, atref, monkeypatch
+):
+    monkeypatch.setattr("webbrowser.open", visit)
+    with OAuthServer() as docs, OAuthServer() as wiki:
+        write(home, {".claude.json": {"mcpServers": {"docs": docs.entry(), "wiki": wiki.entry()}}})
+        eventually(lambda: "Sign in to docs" in listed(editor, prompt))
+
+        docs.is_answering.clear()
+        for command in ("login", "login", "logout"):
+            assert atref(command, "wiki").status == 0
+            assert list(listed(editor, prompt)) == ["Sign in to docs"]
+        docs.is_answering.set()
+
+        assert atref("login", "docs").status == 0
+        assert list(listed(editor, prompt)) == ["docs:doc://a"]
+        assert atref("logout", "docs").status == 0
+        eventually(lambda: "Sign in to docs" in listed(editor, prompt))
 
 
 def test_a_resource_that_cannot_be_read_is_not_said_to_load(approved, editor, prompt, atref):

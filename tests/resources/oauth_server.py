@@ -41,6 +41,9 @@ class OAuthServer(ThreadingHTTPServer):
         """The authorization server that the MCP server names."""
         self.iss = None
         """The issuer that the redirect names."""
+        self.is_answering = threading.Event()
+        """While it is clear, requests wait."""
+        self.is_answering.set()
         self.revoked = []
         self.revokes_all = True
         self.access_tokens, self.refresh_tokens = set(), set()
@@ -48,6 +51,7 @@ class OAuthServer(ThreadingHTTPServer):
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 
     def __exit__(self, *_):
+        self.is_answering.set()
         self.shutdown()
         self.server_close()
 
@@ -114,6 +118,7 @@ class _Handler(Handler):
 
     def route(self):
         server, (path, _, query) = self.server, self.path.partition("?")
+        server.is_answering.wait()
         token = self.headers.get("Authorization", "").removeprefix("Bearer ")
         if token in server.access_tokens:
             self.serve()

@@ -9,6 +9,7 @@ import pytest
 from atref.resources.limits import MAX_PREVIEW_CHARACTERS, Timing
 from atref.resources.slot import Slot
 from atref.resources.types import Content, Resource, ResourceList, ServerStatus
+from resources.oauth_server import OAuthServer
 from resources.support import is_running, launch, mock_config, started
 from waiting import PATIENCE, eventually
 
@@ -155,6 +156,20 @@ def test_reading_from_a_failed_server_does_not_respawn_it(pool, mock, log):
         content = pool.read(server, "mock://text").result(PATIENCE)
         assert content.error == "The server exited with code 3."
     assert len(started(log)) == 1
+
+
+def test_no_pause_follows_a_try_that_expired_on_its_way(pool):
+    """As when a sign-in is stored while a request without it awaits its refusal."""
+    with OAuthServer() as server:
+        docs = launch(server.entry())
+        server.is_answering.clear()
+        pool.listing(docs)
+        pool.expire(docs)
+        server.is_answering.set()
+        eventually(lambda: pool.listing(docs).status is ServerStatus.NEEDS_SIGN_IN)
+        for _ in range(3):
+            pool.listing(docs, PATIENCE)
+        assert len(server.rejected) == 2
 
 
 def test_the_pause_doubles_up_to_its_limit(monkeypatch):

@@ -42,8 +42,9 @@ def register(server: Server, mcp: McpServers) -> None:
         ask = partial(complete, server.own_workspace, snapshot, document, cursor, completes_links)
         found = ask()
         if found and found.server and isinstance(document, TextDocument):
-            has_waited = await mcp.reach(document, found.server, _SERVER_WAIT_SECONDS)
-            found = ask() if has_waited else found
+            await mcp.reach(document, found.server, _SERVER_WAIT_SECONDS)
+            if any(item.kind is SuggestionKind.STATE for item in found.suggestions):
+                found = ask()
         if found is None:
             return None
         query = document.text[found.start : cursor]

@@ -23,7 +23,7 @@ def register(server: Server, mcp: McpServers) -> None:
     @latest_only
     async def on_hover(params: types.HoverParams) -> types.Hover | None:
         opened = server.open(params.text_document.uri)
-        if opened and await wait_for_list(opened, params.position):
+        if opened and await reach_unlisted_server(opened, params.position):
             opened = server.open(params.text_document.uri)
         shows_findings = server.has_extension("findingsInHover")
         found = opened and await _describe(opened, params.position, shows_findings)
@@ -37,11 +37,13 @@ def register(server: Server, mcp: McpServers) -> None:
             contents = types.MarkupContent(types.MarkupKind.PlainText, _plain(found.markdown))
         return types.Hover(contents, opened.positions.range(found.start, found.end))
 
-    async def wait_for_list(opened: Opened, position: types.Position) -> bool:
+    async def reach_unlisted_server(opened: Opened, position: types.Position) -> bool:
+        """Return whether the reference there names a server that had given no list."""
         if isinstance(document := opened.document, TextDocument):
             link = link_at(document, opened.positions.offset_of(position))
             if link and isinstance(link.outcome, Unlisted):
-                return await mcp.reach(document, link.outcome.server.name, _SERVER_WAIT_SECONDS)
+                await mcp.reach(document, link.outcome.server.name, _SERVER_WAIT_SECONDS)
+                return True
         return False
 
 

@@ -75,12 +75,15 @@ class McpServers:
             if found := self._find(start, name):
                 self._reconnect(*found)
 
-    async def reach(self, document: TextDocument, name: str, seconds: float) -> bool:
-        """Ask once for approval, or wait a while for the list. Return whether it waited."""
+    async def reach(self, document: TextDocument, name: str, seconds: float) -> None:
+        """Ask once for approval, or wait a while for the list.
+
+        Read the server's state again afterwards: it may have answered just before this call.
+        """
         project = document.project
         listing = document.listing(name)
         if listing is None:
-            return False
+            return
         key = (project.start, name)
         entry = project.servers.enabled[name]
         if listing.status is not ServerStatus.NOT_APPROVED:
@@ -89,10 +92,9 @@ class McpServers:
             self._asked[key] = entry
             self._server.spawn(self._ask(project, entry, is_requested=False))
         if listing.status is not ServerStatus.CONNECTING:
-            return False
+            return
         if (await self._settled(project, entry, seconds)).status is ServerStatus.CONNECTING:
             self._start(self._announce, project, entry)
-        return True
 
     def hover_link(self, document: Document, offset: int) -> str:
         """Return a link to a server's next step, for a client that runs commands in links."""

@@ -7,13 +7,13 @@ from atref.claude.credentials import only_withholds
 from atref.claude.project import Project
 from atref.claude.server_entry import EnvBlock, ServerEntry, env_blocks, variable_name, variables_in
 from atref.claude.source import Trust
-from atref.files.stamp import as_settled
+from atref.files.stamp import Stamp
 from atref.model.outcome import LoadedResource
 from atref.model.resources import with_next_step
 from atref.resources.approvals import Approvals, Subject
 from atref.resources.launch import Launch, why_unread
 from atref.resources.pool import Pool
-from atref.resources.stored_sign_ins import sign_ins_file
+from atref.resources.stored_sign_ins import sign_ins_file, when_issued
 from atref.resources.types import NOT_CONNECTED, Content, ResourceList, ServerStatus
 from atref.syntax.quoting import code
 
@@ -40,8 +40,8 @@ class ServerAccess:
         self._pool = Pool(on_change)
         self._on_failure = on_failure
         self._launched: dict[_Key, Launch] = {}
-        self._sign_ins: dict[_Key, str] = {}
-        """For each remote server, the stamp of the stored sign-ins when it was last tried."""
+        self._sign_ins: dict[_Key, tuple[Stamp, float | None]] = {}
+        """For each remote server, the store's last stamp and when its tokens were issued."""
         self._latest: dict[_Key, ResourceList] = {}
 
     def is_trusted(self, project: Project) -> bool:
@@ -86,16 +86,24 @@ class ServerAccess:
         else:
             self._launched[key] = launch = self.launch(project, entry)
             if entry.is_remote:
-                version = as_settled(project.disk.entry(sign_ins_file()).stamp)
-                if self._sign_ins.setdefault(key, version) != version:
-                    self._sign_ins[key] = version
-                    self._pool.expire(launch)
+                self._follow_sign_in(project, launch)
             listing = self._with_caveats(project, launch, self._pool.listing(launch, self._wait))
         if listing.status is ServerStatus.FAILED and listing != self._latest.get(key):
             report = f"MCP server {code(entry.name)}: {listing.detail}\n{listing.error_output}"
             self._on_failure(report.strip())
         self._latest[key] = listing
         return listing
+
+    def _follow_sign_in(self, project: Project, launch: Launch) -> None:
+        """Try a server again once its own tokens have changed. The store holds much else."""
+        key = (project.start, launch.entry.name)
+        stamp = project.disk.entry(sign_ins_file()).stamp
+        known_stamp, known_issue = self._sign_ins.get(key, (None, None))
+        if stamp != known_stamp:
+            issue = when_issued(launch)
+            self._sign_ins[key] = stamp, issue
+            if issue != known_issue:
+                self._pool.expire(launch)
 
     def read(self, project: Project, loaded: LoadedResource) -> Future[Content]:
         launch = self._launched[project.start, loaded.server.name]

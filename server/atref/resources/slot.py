@@ -31,6 +31,8 @@ class Slot:
         self._settled = threading.Condition()
         self._reads: list[tuple[str, Future[Content]]] = []
         self._list_due = -math.inf
+        self._has_expired_meanwhile = False
+        """The try that is under way began before `expire`, so its outcome may be out of date."""
         self._pause = timing.retry_seconds
         try:
             self.target = target_of(launch)
@@ -54,6 +56,7 @@ class Slot:
         """Give the next caller a new try, whatever pause was due."""
         with self._settled:
             self._list_due = -math.inf
+            self._has_expired_meanwhile = self.wants_list
             if self.listing.status is not ServerStatus.READY and not self.is_dropped:
                 self.listing = _CONNECTING
 
@@ -112,7 +115,9 @@ class Slot:
             has_changed = listing != self.listing and not self.is_dropped
             if has_changed:
                 self.listing = listing
-            self._list_due = time.monotonic() + seconds_valid
+            if not self._has_expired_meanwhile:
+                self._list_due = time.monotonic() + seconds_valid
+            self._has_expired_meanwhile = False
             self.wants_list = False
             self._settled.notify_all()
         if has_changed:

@@ -2,12 +2,12 @@
 
 import os
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from atref.files.state import state_folder
-from atref.resources.launch import Endpoint
+from atref.resources.launch import Endpoint, Launch, target_of
 from atref.resources.types import Failure
 from atref.syntax import json_tree
 
@@ -21,6 +21,8 @@ class StoredSignIn(NamedTuple):
     """The name of the server's entry. None for a sign-in that was stored by its URL alone."""
     has_ended: bool
     """The provider refused to renew it, or it has expired and cannot be renewed."""
+    issued_at: float
+    """When its tokens were issued or last renewed."""
 
 
 def sign_ins_file() -> str:
@@ -50,16 +52,28 @@ def sign_ins_of(endpoint: Endpoint) -> list[StoredSignIn]:
     return [at_url[name] for name in names if name in at_url]
 
 
+def when_issued(launch: Launch) -> float | None:
+    """Return when the tokens that a server gets were issued, or None if it gets none."""
+    with suppress(Failure):  # Connecting or signing in reports it.
+        if isinstance(target := target_of(launch), Endpoint):
+            return next((stored.issued_at for stored in sign_ins_of(target)), None)
+    return None
+
+
 def _parse(value: str) -> StoredSignIn | None:
     match json_tree.load(value):
         case {"version": float(version)} if version > 1:
             raise Failure(f"{sign_ins_file()} was written by a newer atref. Upgrade atref.")
         case {
             "context": {"server_url": str(url), "account": str() | None as name},
-            "tokens": {"expires_at": float() | None as expiry, "refresh_token": refresh_token},
+            "tokens": {
+                "issued_at": float(issued_at),
+                "expires_at": float() | None as expiry,
+                "refresh_token": refresh_token,
+            },
             "failure": dict() | None as failure,
         }:
             is_refused = failure is not None and failure.get("kind") == "authorization_required"
             is_expired = expiry is not None and expiry <= time.time() and not refresh_token
-            return StoredSignIn(url, name, is_refused or is_expired)
+            return StoredSignIn(url, name, is_refused or is_expired, issued_at)
     return None
