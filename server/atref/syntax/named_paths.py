@@ -53,6 +53,8 @@ _HOOK_IN_YAML = lazy(r"""^[ \t]++(?:- )?command:[ \t]++(["']?)(.*?)\1[ \t\r]*+$"
 _PATTERN_FIELD = lazy(r"^(?:paths|globs):.*+(?:\n[ \t-].*+)*+", re.MULTILINE)
 # `├── a.md`, whose folder stands on some line above.
 _TREE_BRANCH = ("─ ", "─", "-- ")
+# The start of `/project:tm/clear`.
+_COMMAND_PREFIX = lazy(r"(?a)(?<![\w./=-])/[\w:-]++(?<=:)\Z")
 
 
 class Markup(Enum):
@@ -208,7 +210,10 @@ def _without_full_stop(path: NamedPath) -> NamedPath:
 
 
 def _is_part_of_more(text: str, start: int, end: int) -> bool:
-    """Tell a piece of `@a.md`, `$DIR/a.md`, `*.test.ts`, `src/a{b,c}`, a URL, a call or a tree."""
+    """Tell a piece of `@a.md`, `$DIR/a.md`, `*.test.ts`, `src/a{b,c}`, a URL, a call or a tree.
+
+    The end of a command's name is such a piece too.
+    """
     before, after = text[max(start - 1, 0) : start], text[end : end + 1]
     if before == after == "*":
         return False
@@ -218,6 +223,7 @@ def _is_part_of_more(text: str, start: int, end: int) -> bool:
         before in tuple("@＠$\\}")
         or (before == "*" and text[start] in "./-_")
         or (before in tuple(">)]:") and text[start] in "/.-")
+        or (before == ":" and bool(_COMMAND_PREFIX.search(text, max(start - MAX_LENGTH, 0), start)))
         or (goes_on and text[end - 1] != "/" and not text.startswith(("**", "<br"), end))
         or (is_lone and text.endswith(_TREE_BRANCH, 0, start))
     )

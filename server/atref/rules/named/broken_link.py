@@ -8,7 +8,7 @@ from atref.rules.finding import Finding
 from atref.rules.named.gone_paths import Gone, is_truly_missing, removed
 from atref.rules.named.instructions import Instructions
 from atref.rules.named.path_finding import finding_for
-from atref.rules.named.wording import is_in_form, is_placeholder
+from atref.rules.named.wording import DOMAIN_ENDING, is_in_form, is_placeholder
 from atref.rules.rule import Rule, RuleName
 from atref.syntax.lines import line_around
 from atref.syntax.named_paths import Markup, NamedPath, has_extension
@@ -28,7 +28,7 @@ RULE = Rule(
 _MAX_SINGLE_LINKS = 5
 # `{title}` or `{{date}}`
 _BLANK = lazy(r"(?<![$`\w/])\{[^\s{}`\"]{1,40}\}")
-_HOST = lazy(r"www\.|[\w.-]+\.(?:com|org|net|io|dev|ai|jp)(?:/|$)|[^/]*@")
+_HOST = lazy(rf"www\.|[\w.-]+{DOMAIN_ENDING}(?:/|$)|[^/]*@")
 # A file beside the text, or in one of the folders that skills have.
 _OWN = lazy(
     r"(?:\./)?(?:(?!README|CLAUDE|AGENTS|CONTRIBUTING|CHANGELOG)[^/]+\.md$"

@@ -15,7 +15,7 @@ from atref.rules.common.similar import nearest
 from atref.rules.finding import Finding, Fix, did_you_mean, ready
 from atref.rules.named.gone_paths import removal_in_words
 from atref.rules.named.instructions import Instructions
-from atref.rules.named.wording import is_in_form, is_placeholder
+from atref.rules.named.wording import DOMAIN_ENDING, is_in_form, is_placeholder
 from atref.rules.rule import Rule
 from atref.syntax import front_matter
 from atref.syntax.edits import Edit
@@ -30,7 +30,7 @@ _MIN_HANDED_OVER = 4
 _MIN_NEAR_LENGTH = 4
 _MIN_LENGTH_FOR_A_LETTER = 6
 _ROUTE = lazy(r"\b(?:GET|POST|PUT|PATCH|DELETE|URL|https?|[Rr]outes?|[Ee]ndpoints?|[Pp]ages?)\b")
-_WEB_SITE = lazy(r"\w\.(?:com|org|net|io|dev|jp)\b")
+_WEB_SITE = lazy(rf"\w{DOMAIN_ENDING}\b")
 # `gemini "/draw`
 _GIVEN_TO_PROGRAM = lazy(r"""`(?!claude\b)[a-z][\w-]*+ [^`]*?["']/\Z""")
 _PROMPT = lazy(r"""[^\w"']*+(?:\d+\. )?/?""")

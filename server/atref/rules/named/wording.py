@@ -9,6 +9,7 @@ from atref.syntax.lines import line_around
 from atref.syntax.named_blocks import CodeBlock, block_at
 from atref.syntax.regex import lazy
 
+DOMAIN_ENDING = r"\.(?:com|org|net|io|dev|ai|jp)"
 _MARGIN = 200
 _NEAR = 50
 _LEAD_IN_REACH = 1500
