@@ -88,6 +88,13 @@ class PluginFiles:
         return bundled_role(skill, path) if skill else None
 
 
+def declared_plugin_at(disk: Disk, folder: str) -> str | None:
+    """Return the nearest root, at a folder or above it, that a manifest or marketplace declares."""
+    folders = list(ancestors(folder))
+    roots = {root for up in folders for root in _declared_in(disk, (), up)}
+    return next(filter(roots.__contains__, folders), None)
+
+
 def _declared_in(disk: Disk, named: Collection[str], folder: str) -> dict[str, list[Source]]:
     """Return the plugins of a folder's manifest and marketplace, by their roots."""
     found: dict[str, list[Source]] = {}

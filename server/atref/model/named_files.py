@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 
 from atref.claude import facts
 from atref.claude.names import CLAUDE_FOLDER
+from atref.claude.plugin_files import declared_plugin_at
 from atref.claude.plugins import MANIFEST, is_skill
 from atref.claude.roles import Reading, Role
 from atref.files.paths import ancestors, extension, is_within, relative
@@ -157,12 +158,11 @@ def plugin_of(document: Document) -> str | None:
     """Return the plugin that a file is part of, also through a link, or whose memory it is."""
     disk, home, plugin = document.project.disk, home_of(document), document.kind.plugin
     real = disk.real(document.path)
-    folders: Iterable[str] = ()
     if home and document.kind.reading is Reading.MEMORY:
-        folders = [home]
-    elif home and not plugin and not is_within(real, os.path.join(disk.real(home), CLAUDE_FOLDER)):
-        folders = ancestors(os.path.dirname(real))
-    return next((up for up in folders if disk.is_file(os.path.join(up, MANIFEST))), plugin)
+        return home if disk.is_file(os.path.join(home, MANIFEST)) else plugin
+    if home and not plugin and not is_within(real, os.path.join(disk.real(home), CLAUDE_FOLDER)):
+        return disk.remember(declared_plugin_at, os.path.dirname(real))
+    return plugin
 
 
 def is_markdown(document: Document) -> bool:
