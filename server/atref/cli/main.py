@@ -19,6 +19,9 @@ def main(argv: list[str] | None = None) -> int:
     if sys.getfilesystemencoding() != "utf-8":
         # Claude Code takes file names as UTF-8, whatever the locale.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+    if isinstance(getattr(sys.stdout, "buffer", None), io.RawIOBase):
+        # With PYTHONUNBUFFERED, a write that a signal interrupts would lose its rest.
+        sys.stdout = open(sys.stdout.fileno(), "w", buffering=1, closefd=False)  # noqa: SIM115
     # Nearly all that a command builds lasts to its end, so looking for garbage only costs time.
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     status = _run(sys.argv[1:])

@@ -311,10 +311,12 @@ def main():
     if behaviour == "banner":
         send(sys.stdout.buffer, [[b"Starting \xff"], [b""], [b"{}"]])
         send(sys.stderr.buffer, [[b"noise on stderr " * 100_000]])
-    for line in sys.stdin.buffer:
-        request = json.loads(line)
-        if "id" in request:
-            send(sys.stdout.buffer, answer(request))
+    # With PYTHONUNBUFFERED, `sys.stdout.buffer` may write only a part.
+    with open(sys.stdout.fileno(), "wb", closefd=False) as output:
+        for line in sys.stdin.buffer:
+            request = json.loads(line)
+            if "id" in request:
+                send(output, answer(request))
     if behaviour == "stubborn":
         time.sleep(120)
 
