@@ -118,8 +118,12 @@ def proxy(cleanup, monkeypatch):
         with listener.accept()[0] as caller:
             greetings.append(caller.recv(4))
 
-    threading.Thread(target=serve, daemon=True).start()
-    return f"127.0.0.1:{listener.getsockname()[1]}", greetings
+    thread = threading.Thread(target=serve, daemon=True)
+    thread.start()
+    yield f"127.0.0.1:{listener.getsockname()[1]}", greetings
+    # An `accept` that is left waiting could take a caller from a later test's socket.
+    socket.create_connection(listener.getsockname()).close()
+    thread.join()
 
 
 @pytest.mark.parametrize(("scheme", "greeting"), [("socks5://", b"\5\1\0"), ("", b"POST")])
