@@ -91,8 +91,12 @@ class PluginFiles:
 def declared_plugin_at(disk: Disk, folder: str) -> str | None:
     """Return the nearest root, at a folder or above it, that a manifest or marketplace declares."""
     folders = list(ancestors(folder))
-    roots = {root for up in folders for root in _declared_in(disk, (), up)}
+    roots = {root for up in folders for root in disk.remember(_roots_declared_in, up)}
     return next(filter(roots.__contains__, folders), None)
+
+
+def _roots_declared_in(disk: Disk, folder: str) -> Collection[str]:
+    return _declared_in(disk, (), folder).keys()
 
 
 def _declared_in(disk: Disk, named: Collection[str], folder: str) -> dict[str, list[Source]]:

@@ -62,9 +62,10 @@ def _is_a_sample(file: Instructions, named: NamedFile) -> bool:
 
 def _is_installed_there(file: Instructions, named: NamedFile) -> bool:
     """A plugin that keeps `rules/a.md` may speak of it as `.claude/rules/a.md`."""
-    project, plugin = file.document.project, plugin_of(file.document)
+    project = file.document.project
     first, _, rest = named.written.name.partition("/")
-    if not plugin or plugin == project.git_root or first != CLAUDE_FOLDER:
+    plugin = plugin_of(file.document) if first == CLAUDE_FOLDER else None
+    if not plugin or plugin == project.git_root:
         return False
     return project.disk.exists(project.locate(rest, plugin))
 
