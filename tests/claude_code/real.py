@@ -17,6 +17,10 @@ from editors.support import REPOSITORY, end_tree, program, until, until_shown
 sys.path.append(str(REPOSITORY / "tests/conformance"))
 from record import StubApi, reply, text_of
 
+_TOOLS = "Bash,Edit,Write,Agent,SendMessage,CronCreate"
+_PLUGIN = ["--plugin-dir", str(REPOSITORY / "clients/claude-code")]
+FLAGS = [*_PLUGIN, "--permission-mode", "default", "--allowedTools", _TOOLS]
+
 
 def binary():
     found = sorted(REPOSITORY.glob("tests/node_modules/@anthropic-ai/claude-code-*/claude"))
@@ -67,12 +71,21 @@ class _Scripted(StubApi):
     def _next_step(self, body):
         api, task = self.server, text_of(body["messages"][:1])
         name = next((name for name in api.scripts if name in task), None)
-        (api.subagent_requests[name] if name else api.requests).append(body)
         script = api.scripts.get(name, api.script)
         step = script.pop(0) if script else "ok"
+        # Only now, as a test that sees the request may set the script for the next one.
+        (api.subagent_requests[name] if name else api.requests).append(body)
         step = step() if callable(step) else step
         number = next(api.calls)
         return _text(number, step) if isinstance(step, str) else _tool_call(number, *step)
+
+
+def bash(command, **more):
+    return "Bash", {"command": command, **more}
+
+
+def subagent(task, **more):
+    return "Agent", {"description": "Help", "prompt": task, **more}
 
 
 def _text(number, text):
@@ -142,6 +155,11 @@ class Claude:
 
     def ask(self, prompt, *arguments):
         return self.command("-p", "--allowedTools", "Bash,Edit,Write", *arguments, answer=prompt)
+
+    def transcripts(self):
+        """What Claude Code has saved of its conversations, which is a little behind them."""
+        files = self.home.glob(".claude/projects/*/*.jsonl")
+        return "".join(file.read_text("utf-8", "replace") for file in files)
 
     def trust(self, *folders):
         """Answers the questions of a first launch."""

@@ -8,26 +8,14 @@ import pytest
 from atref.hooks.disagreements import kept_disagreements
 from atref.hooks.folders import of_prompt
 from benchmarks.slow_disk import slow_disk
-from claude_code.real import commit_all, waiting_editor
-from editors.support import REPOSITORY, insist_shown, until, until_shown
+from claude_code.real import FLAGS, bash, subagent, waiting_editor
+from editors.support import insist_shown, until, until_shown
 from workspaces import touch, write
-
-TOOLS = "Bash,Edit,Write,Agent,SendMessage,CronCreate"
-PLUGIN = ["--plugin-dir", str(REPOSITORY / "clients/claude-code")]
-FLAGS = [*PLUGIN, "--permission-mode", "default", "--allowedTools", TOOLS]
 
 
 @pytest.fixture(autouse=True)
 def files(project):
     touch(project, ".env", "docs/guide.md", "docs/api.md")
-
-
-def bash(command, **more):
-    return "Bash", {"command": command, **more}
-
-
-def subagent(task, **more):
-    return "Agent", {"description": "Help", "prompt": task, **more}
 
 
 def test_prompts_that_nobody_typed_get_through(claude, project):
@@ -76,59 +64,6 @@ def test_an_imported_secret_is_kept_back_where_somebody_can_decide(claude, proje
     terminal.send("Hello")
     assert "# Shop" in claude.api.sent(0)
     assert "The text of .env" not in claude.api.sent(0)
-
-
-def test_each_is_told_what_it_broke(claude, project, tmp_path):
-    write(project, {"CLAUDE.md": "@docs/guide.md\n@docs/api.md\n"})
-    commit_all(project)
-    opened, go_on = waiting_editor(claude, tmp_path), tmp_path / "go-on"
-    wait = f"while [ ! -e {go_on} ]; do sleep 0.1; done"
-
-    def user_edits():
-        until(lambda: "● Sent" in terminal.screen())
-        write(project, {"CLAUDE.md": "@docs/guide.md\n@docs/api.md\n@docs/mine.md\n"})
-        return bash("ls")
-
-    claude.api.scripts = {
-        "APART": [bash("rm docs/guide.md"), "Done apart"],
-        "BESIDE": [user_edits, "Done beside"],
-    }
-    claude.api.script = [subagent("APART", isolation="worktree")]
-    terminal = claude.open(*FLAGS)
-    terminal.send("Delegate")
-    until_shown(claude.api.sent, "Done apart")
-    assert "`CLAUDE.md:1` `@docs/guide.md`" in claude.api.sent_to("APART")
-
-    claude.api.script = [subagent("BESIDE"), "Sent"]
-    terminal.send("Again")
-    assert "atref check" not in until_shown(claude.api.sent, "Done beside")
-    assert "atref check" not in claude.api.sent_to("BESIDE")
-
-    claude.api.script = [bash(f"{wait}; rm docs/api.md", run_in_background=True), "Started"]
-    terminal.send("Tidy")
-    until_shown(terminal.screen, "● Started")
-    go_on.touch()
-    until_shown(claude.api.sent, "`CLAUDE.md:2` `@docs/api.md`")
-
-    go_on.unlink()
-    claude.api.script = [bash(f"rm docs/guide.md; {wait}"), "Removed"]
-    terminal.send("Remove")
-    until(lambda: not (project / "docs/guide.md").exists())
-    terminal.send("Read @docs/none.md too")
-    until_shown(terminal.screen, "docs/none.md`")
-    go_on.touch()
-    until_shown(claude.api.sent, "`CLAUDE.md:1` `@docs/guide.md`")
-
-    def after_the_turn():
-        until_shown(terminal.screen, "● Waiting")
-        return bash("ls")
-
-    claude.api.scripts["LAST"] = [after_the_turn, bash("sleep 600")]
-    claude.api.script = [subagent("LAST", isolation="worktree"), "Waiting"]
-    terminal.send("Once more")
-    until(lambda: not claude.api.scripts["LAST"])
-    terminal.press("C-g")
-    assert of_prompt(until(opened)).base == str(project)
 
 
 def test_what_only_claude_code_knows_of_its_folders(claude, project, tmp_path):

@@ -91,3 +91,58 @@ def test_a_prompt_during_a_tool_call_takes_nothing_from_it(hooks, project):
     assert "After this tool call" in reply.claude
     (project / "docs/guide.md").unlink()
     assert hooks.prompt("that was me", prompt_id="second turn") == hooks.bash() == {}
+
+
+def test_nor_does_it_in_a_turn_that_began_without_an_event(hooks, project):
+    transcript = project.parent / "transcript.jsonl"
+    hooks.fields |= {"prompt_id": "first", "transcript_path": str(transcript)}
+    hooks.prompt("think")
+    hooks.prompt("then tidy up")
+    transcript.write_text('{"promptId":"first"}\n{"promptId":"second"}\n')
+    hooks.fields["prompt_id"] = "second"
+    (project / "docs/api.md").unlink()
+    assert hooks.prompt("and be quick") == {}
+    assert hooks.bash("./tidy").findings == ["CLAUDE.md:2 @docs/api.md"]
+    (project / "docs/guide.md").unlink()
+    assert hooks.prompt("that was me", prompt_id="third") == hooks.bash() == {}
+
+
+@pytest.mark.parametrize("prompt", ["any news?", report("a2", 'Agent "Other" finished')])
+def test_a_prompt_does_not_hide_what_a_running_subagent_broke(hooks, project, prompt):
+    hooks.send("SubagentStart", agent_id="a1")
+    hooks.send("SubagentStart", agent_id="a2")
+    hooks.send("Stop", background_tasks=[{"id": "a1"}, {"id": "a2"}])
+    (project / "docs/api.md").unlink()
+    reply = hooks.prompt(prompt)
+    assert reply.findings == ["CLAUDE.md:2 @docs/api.md"]
+    assert "a subagent or the user" in reply.claude
+    assert hooks.bash("rm docs/api.md; make test", agent_id="a1") == hooks.bash() == {}
+
+
+@pytest.mark.parametrize(
+    ("name", "fields"),
+    [
+        ("UserPromptSubmit", {"prompt": report("a1", 'Agent "Help" finished')}),
+        ("PostToolUse", {"tool_name": "TaskStop", "tool_input": {"task_id": "a1"}}),
+        ("Stop", {"background_tasks": [{"id": "b1"}, "odd", {"id": 1}]}),
+        ("Stop", {}),
+    ],
+)
+def test_once_a_subagent_has_ended_a_change_is_the_users(hooks, project, name, fields):
+    hooks.send("SubagentStart", agent_id="a1")
+    hooks.send(name, **fields)
+    (project / "docs/api.md").unlink()
+    assert hooks.prompt("that was me") == hooks.bash() == {}
+
+
+def test_what_an_interrupted_call_broke_comes_with_the_next_prompt(hooks, project):
+    transcript = project.parent / "transcript.jsonl"
+    hooks.fields["transcript_path"] = str(transcript)
+    hooks.prompt("tidy up")
+    (project / "docs/api.md").unlink()
+    transcript.write_text('{"text":"[Request interrupted by user for tool use]"}\n')
+    reply = hooks.prompt("not like that")
+    assert reply.findings == ["CLAUDE.md:2 @docs/api.md"]
+    assert "was interrupted" in reply.claude
+    (project / "docs/guide.md").unlink()
+    assert hooks.prompt("that was me") == hooks.bash() == {}

@@ -29,8 +29,11 @@ _MAX_SCRIPT_BYTES = 20_000
 
 def note_event(event: Event, conversation: SessionStore) -> None:
     """Note the time, as what was written before now is not the next tool call's doing."""
+    transcript = event.text("transcript_path")
     try:
-        conversation.write(_LAST_EVENT, {"at": time.time_ns(), "turn": event.text("prompt_id")})
+        size = os.path.getsize(transcript) if os.path.exists(transcript) else 0
+        noted = {"at": time.time_ns(), "turn": event.text("prompt_id"), "transcript_size": size}
+        conversation.write(_LAST_EVENT, noted)
     except OSError:
         return  # The tool's duration stands in for it.
 
@@ -49,7 +52,9 @@ class Activity:
         last_event = self.conversation.read(_LAST_EVENT)
         turn = event.text("prompt_id")
         self.is_same_turn = bool(turn) and turn == last_event.get("turn")
-        """True for a prompt that was typed while Claude was working."""
+        """True for a prompt that was typed in the turn of the last event."""
+        self.transcript_size: int = last_event.get("transcript_size", 0)
+        """How much of the conversation had been saved at the last event."""
         self.since = self._started_at(last_event.get("at"))
         """When the tool call began, or a little earlier."""
         is_waiting = bool(baseline and baseline.waiting and "command" in event.tool_input)

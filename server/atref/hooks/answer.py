@@ -68,7 +68,9 @@ def _on_prompt(event: Event, store: SessionStore) -> Answers:
     if checked and "decision" in checked:
         return
     has_command_run = background.take_ended(event.text("prompt"), store)
-    if activity.is_same_turn and not has_command_run:
+    # No event begins the turn of a queued prompt or a `!` command. That matters after a change.
+    is_mid_turn = activity.is_same_turn or (needs_review and _has_turn_begun(event))
+    if is_mid_turn and not has_command_run:
         return  # A tool may be running, and what has changed is for its own hook to tell.
     if has_moved:
         from atref.hooks.launch import review_launch
@@ -77,9 +79,15 @@ def _on_prompt(event: Event, store: SessionStore) -> Answers:
     elif needs_review and activity.baseline:
         from atref.hooks import changes
 
-        yield changes.between_turns(activity, has_command_run)
+        yield changes.between_turns(activity, has_command_run or background.has_subagent(store))
     yield from _disagreements(event, store, folders)
     note_event(event, store)
+
+
+def _has_turn_begun(event: Event) -> bool:
+    from atref.hooks import transcript
+
+    return transcript.has_turn_begun(event)
 
 
 def _check_prompt(
@@ -156,9 +164,16 @@ def _after_calls(event: Event, store: SessionStore) -> Answers:
         yield tell_bypassed(Activity(event, store, folders), new)
 
 
+def _on_stop(event: Event, store: SessionStore) -> Answers:
+    background.note_turn_end(event, store)
+    return _after_calls(event, store)
+
+
 def _on_subagent(event: Event, store: SessionStore) -> None:
     activity = Activity(event, store, _folders(event).at_work(event))
-    if activity.folders.is_own_worktree and activity.needs_review:
+    if not activity.folders.is_own_worktree:
+        background.note_subagent(event, store)
+    elif activity.needs_review:
         from atref.hooks.review import Review
 
         Review(event, activity.folders).save(activity.store)
@@ -236,7 +251,7 @@ _HANDLERS: dict[str, Callable[[Event, SessionStore], Answers | None]] = {
     "PostToolUse": _on_tool,
     "PostToolUseFailure": _on_tool,
     "PostToolBatch": _after_calls,
-    "Stop": _after_calls,
+    "Stop": _on_stop,
     "SubagentStart": _on_subagent,
     "InstructionsLoaded": _on_load,
     "DirectoryAdded": _on_added_folder,

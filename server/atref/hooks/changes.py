@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 
 from atref.files.paths import ancestors, is_within
-from atref.hooks import wording
+from atref.hooks import transcript, wording
 from atref.hooks.activity import EDITING_TOOLS, Activity
 from atref.hooks.review import Review
 from atref.hooks.session import Found
@@ -37,18 +37,18 @@ def after_tool(activity: Activity) -> wording.Answer | None:
     return None
 
 
-def between_turns(activity: Activity, has_command_run: bool) -> wording.Answer | None:
-    """Take in what the user changed since the last turn. Tell what background work may have."""
+def between_turns(activity: Activity, has_background_work: bool) -> wording.Answer | None:
+    """Take in what the user changed since the last turn. Tell what may be Claude's work."""
     event = activity.event
+    is_interrupted = transcript.has_interruption(event, activity.transcript_size)
     with suppress(TimeoutError), activity.store.lock(event.deadline.remaining / 2):
         review = Review(event, activity.folders, activity.store, activity.recent)
-        may_be_claudes = has_command_run or activity.store.has(_SUSPECT)
+        may_be_claudes = is_interrupted or has_background_work or activity.store.has(_SUSPECT)
         new = review.new() if may_be_claudes and not review.is_first else []
         review.save(activity.store)
         activity.store.discard(_SUSPECT)
-        return wording.combined(
-            wording.from_elsewhere(event.name, new), _lateness(activity, review)
-        )
+        word = wording.after_interruption if is_interrupted else wording.from_elsewhere
+        return wording.combined(word(event.name, new), _lateness(activity, review))
     return None
 
 

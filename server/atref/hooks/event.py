@@ -52,6 +52,12 @@ class Event:
         value = self._fields.get(field)
         return value if isinstance(value, str) else ""
 
+    def background_tasks(self) -> list[str]:
+        """Return the ids of the commands and subagents that go on after a turn."""
+        tasks = self._fields.get("background_tasks")
+        listed = tasks if isinstance(tasks, list) else []
+        return [str(task.get("id")) for task in listed if isinstance(task, dict)]
+
     def named_paths(self) -> list[str]:
         """Return whatever in a tool's input could be a path. Most of it is not."""
         texts = [text for key, text in self.tool_input.items() if key not in _FILE_TEXT]

@@ -1,6 +1,6 @@
 """Searching a conversation's transcript for what no hook event tells. Its format is undocumented.
 
-A find only ever keeps atref quiet, so a change of the format cannot hide a prompt or a report.
+No find holds a prompt, so a change of the format costs a warning at most, or gives a needless one.
 """
 
 import json
@@ -21,7 +21,18 @@ def has_opened_permissions(event: Event) -> bool:
     return _holds(event, '"content":"<command-name>/permissions</command-name>')
 
 
-def _holds(event: Event, *texts: str) -> bool:
+def has_turn_begun(event: Event) -> bool:
+    """Tell whether a prompt joins a turn. One that starts a turn is saved only after its hook."""
+    turn = event.text("prompt_id")
+    return bool(turn) and _holds(event, f'"promptId":{json.dumps(turn)}')
+
+
+def has_interruption(event: Event, offset: int) -> bool:
+    """Tell whether the user stopped a tool call after this point. No event follows such a call."""
+    return _holds(event, '"text":"[Request interrupted by user for tool use]"', offset=offset)
+
+
+def _holds(event: Event, *texts: str, offset: int = 0) -> bool:
     path = event.text("transcript_path")
     if event.agent_id:
         path = os.path.join(
@@ -29,6 +40,6 @@ def _holds(event: Event, *texts: str) -> bool:
         )
     try:
         with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-            return any(data.find(text.encode(errors="replace")) >= 0 for text in texts)
+            return any(data.find(text.encode(errors="replace"), offset) >= 0 for text in texts)
     except (OSError, ValueError):
         return False

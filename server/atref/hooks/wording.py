@@ -82,6 +82,14 @@ def from_elsewhere(event_name: str, found: Sequence[Found]) -> Answer | None:
     return _new_findings(event_name, found, news)
 
 
+def after_interruption(event_name: str, found: Sequence[Found]) -> Answer | None:
+    news = (
+        f"It has {counted(len(found), 'new finding')} since the tool call that was interrupted:"
+        " from that call or the user. Ask before you undo what is not your work."
+    )
+    return _new_findings(event_name, found, news)
+
+
 def bypassed(event_name: str, project: Project, arrivals: Sequence[Arrival]) -> Answer | None:
     if not arrivals:
         return None
