@@ -156,6 +156,27 @@ class Claude:
     def ask(self, prompt, *arguments):
         return self.command("-p", "--allowedTools", "Bash,Edit,Write", *arguments, answer=prompt)
 
+    def stream(self, *arguments):
+        """A session as the SDK runs it. Returns a function that takes one whole turn."""
+        formats = ["--input-format", "stream-json", "--output-format", "stream-json", "--verbose"]
+        process = subprocess.Popen(
+            [self.programs / "claude", "-p", *formats, *arguments],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            cwd=self.project,
+            env=self.environment,
+            encoding="utf-8",
+        )
+        self._cleanup.enter_context(process)
+        self._cleanup.callback(end_tree, process.pid)
+
+        def take_turn(prompt):
+            message = {"type": "user", "message": {"role": "user", "content": prompt}}
+            print(json.dumps(message), file=process.stdin, flush=True)
+            assert any(json.loads(line)["type"] == "result" for line in process.stdout)
+
+        return take_turn
+
     def transcripts(self):
         """What Claude Code has saved of its conversations, which is a little behind them."""
         files = self.home.glob(".claude/projects/*/*.jsonl")

@@ -43,6 +43,22 @@ def test_a_subagent_in_a_worktree_keeps_its_findings_and_its_folder(claude, proj
     assert of_prompt(until(opened)).base == str(project)
 
 
+@pytest.mark.parametrize("is_sdk", [False, True])
+def test_nobody_is_told_of_the_users_edit_between_turns(claude, project, is_sdk):
+    def type_and_wait(prompt):
+        terminal.send(prompt)
+        until_shown(terminal.screen, f"● {prompt} done")
+        until(terminal.screen, lambda screen: "esc to interrupt" not in screen)
+
+    terminal = None if is_sdk else claude.open(*FLAGS)
+    take_turn = claude.stream(*FLAGS) if is_sdk else type_and_wait
+    claude.api.script = ["First done", bash("ls"), "Second done"]
+    take_turn("First")
+    (project / "docs/guide.md").unlink()
+    take_turn("Second")
+    assert "atref check" not in claude.api.sent(2)
+
+
 def test_nobody_is_told_of_the_users_edit_beside_a_subagent(claude, project):
     def user_edits():
         until_shown(terminal.screen, "● Sent")
