@@ -8,6 +8,7 @@ import time
 
 from atref.claude.roles import endings
 from atref.files.stamp import is_written_since, stamp_of
+from atref.hooks import transcript
 from atref.hooks.baseline import Baseline
 from atref.hooks.event import paths_among, words_in
 from atref.hooks.recent_files import recent_files
@@ -29,10 +30,9 @@ _MAX_SCRIPT_BYTES = 20_000
 
 def note_event(event: Event, conversation: SessionStore) -> None:
     """Note the time, as what was written before now is not the next tool call's doing."""
-    transcript = event.text("transcript_path")
+    size = transcript.size(event)
+    noted = {"at": time.time_ns(), "turn": event.text("prompt_id"), "transcript_size": size}
     try:
-        size = os.path.getsize(transcript) if os.path.exists(transcript) else 0
-        noted = {"at": time.time_ns(), "turn": event.text("prompt_id"), "transcript_size": size}
         conversation.write(_LAST_EVENT, noted)
     except OSError:
         return  # The tool's duration stands in for it.

@@ -6,7 +6,7 @@ import os
 import time
 
 from atref.files.touched import record_touched
-from atref.hooks import background, late_edits, loads, senders
+from atref.hooks import background, late_edits, loads, senders, transcript
 from atref.hooks import folders as sessions
 from atref.hooks.activity import EDITING_TOOLS, Activity, note_event
 from atref.hooks.event import Event
@@ -69,7 +69,7 @@ def _on_prompt(event: Event, store: SessionStore) -> Answers:
         return
     has_command_run = background.take_ended(event.text("prompt"), store)
     # No event begins the turn of a queued prompt or a `!` command. That matters after a change.
-    is_mid_turn = activity.is_same_turn or (needs_review and _has_turn_begun(event))
+    is_mid_turn = activity.is_same_turn or (needs_review and transcript.has_turn_begun(event))
     if is_mid_turn and not has_command_run:
         return  # A tool may be running, and what has changed is for its own hook to tell.
     if has_moved:
@@ -82,12 +82,6 @@ def _on_prompt(event: Event, store: SessionStore) -> Answers:
         yield changes.between_turns(activity, has_command_run or background.has_subagent(store))
     yield from _disagreements(event, store, folders)
     note_event(event, store)
-
-
-def _has_turn_begun(event: Event) -> bool:
-    from atref.hooks import transcript
-
-    return transcript.has_turn_begun(event)
 
 
 def _check_prompt(
@@ -232,8 +226,6 @@ def _on_end(event: Event, store: SessionStore) -> None:
         store.remove()
         return
     # The process goes on, and its next session takes over the folders.
-    from atref.hooks import transcript
-
     if transcript.has_opened_permissions(event):
         sessions.add(event.session_id, None)
 

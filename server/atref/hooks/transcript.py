@@ -4,7 +4,6 @@ No find holds a prompt, so a change of the format costs a warning at most, or gi
 """
 
 import json
-import mmap
 import os
 
 from atref.hooks.event import Event
@@ -32,12 +31,24 @@ def has_interruption(event: Event, offset: int) -> bool:
     return _holds(event, '"text":"[Request interrupted by user for tool use]"', offset=offset)
 
 
-def _holds(event: Event, *texts: str, offset: int = 0) -> bool:
+def size(event: Event) -> int:
+    try:
+        return os.path.getsize(_path(event))
+    except (OSError, ValueError):
+        return 0
+
+
+def _path(event: Event) -> str:
     path = event.text("transcript_path")
-    if event.agent_id:
-        path = os.path.join(
-            path.removesuffix(".jsonl"), "subagents", f"agent-{event.agent_id}.jsonl"
-        )
+    if not event.agent_id:
+        return path
+    return os.path.join(path.removesuffix(".jsonl"), "subagents", f"agent-{event.agent_id}.jsonl")
+
+
+def _holds(event: Event, *texts: str, offset: int = 0) -> bool:
+    import mmap
+
+    path = _path(event)
     try:
         with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
             return any(data.find(text.encode(errors="replace"), offset) >= 0 for text in texts)
