@@ -197,17 +197,6 @@ class Claude:
         return terminal
 
 
-def git(folder, *arguments, **options):
-    identity = ["-c", "user.name=test", "-c", "user.email=test@example.org"]
-    return subprocess.check_output(["git", *identity, *arguments], cwd=folder, **options)
-
-
-def commit_all(folder):
-    git(folder, "init", "--quiet")
-    git(folder, "add", "--all")
-    git(folder, "commit", "--quiet", "--message", "All")
-
-
 def waiting_editor(claude, folder):
     """Gives Ctrl+G an editor that stays open. Returns a probe for the path that it has opened."""
     opened, editor = folder / "opened", folder / "editor"

@@ -9,8 +9,9 @@ from pathlib import Path
 import pytest
 
 import atref
-from claude_code.real import Claude, commit_all, git
+from claude_code.real import Claude
 from editors.support import REPOSITORY, until, until_shown
+from repositories import commit, git
 from workspaces import touch, write
 
 # It installs from git as pipx does, but borrows the libraries of the Python that runs the tests.
@@ -72,7 +73,7 @@ def release(upstream, version):
         text = (REPOSITORY / name).read_text().replace(atref.__version__, version)
         write(upstream, {name: text})
     write(upstream, {f"clients/claude-code/commands/since-{version[0]}.md": f"New in {version}."})
-    commit_all(upstream)
+    commit(upstream)
 
 
 @pytest.mark.needs("git")
@@ -86,7 +87,7 @@ def test_a_team_adopts_atref_and_it_stays_working(cleanup, tmp_path):
     write(maintainer.project, {"CLAUDE.md": "@docs/old.md\n"})
     install = f"pipx install --force git+{upstream.as_uri()}"
     assert "Commit" in maintainer.shell(f"{install} && ~/.local/bin/atref setup --project")
-    commit_all(maintainer.project)
+    commit(maintainer.project)
 
     git(tmp_path, "clone", "--quiet", maintainer.project, teammate.project)
     screen = teammate.work("To set it up, run:", is_checked=False)
@@ -111,4 +112,4 @@ def test_a_team_adopts_atref_and_it_stays_working(cleanup, tmp_path):
     assert f"`{install}`" in screen
     teammate.shell(re.search(r"`(claude plugin uninstall .*?)`", screen)[1])
     teammate.ask("Hello")
-    assert git(teammate.project, "status", "--porcelain") == b""
+    assert git(teammate.project, "status", "--porcelain") == ""

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+import subprocess
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -12,8 +13,9 @@ import pytest
 
 import atref
 from atref.hooks.folders import of_prompt
-from claude_code.real import commit_all, git, waiting_editor
+from claude_code.real import waiting_editor
 from editors.support import REPOSITORY, until, until_shown
+from repositories import commit
 from workspaces import touch, write
 
 PLUGIN = "clients/claude-code"
@@ -33,7 +35,8 @@ class GitOverHttp(SimpleHTTPRequestHandler):
             "CONTENT_TYPE": self.headers.get("content-type", ""),
         }
         body = self.rfile.read(int(self.headers.get("content-length", 0)))
-        reply = git(self.directory, "http-backend", input=body, env=environment)
+        backend = ["git", "http-backend"]
+        reply = subprocess.check_output(backend, cwd=self.directory, input=body, env=environment)
         self.wfile.write(b"HTTP/1.0 200 OK\r\n" + reply)
 
     do_POST = do_GET
@@ -44,7 +47,7 @@ def installed(claude, cleanup, project, tmp_path):
     served = tmp_path / "served"
     for name in (".claude-plugin", PLUGIN):
         shutil.copytree(REPOSITORY / name, served / "atref.git" / name)
-    commit_all(served / "atref.git")
+    commit(served / "atref.git")
     server = ThreadingHTTPServer(("127.0.0.1", 0), partial(GitOverHttp, directory=served))
     threading.Thread(target=server.serve_forever, daemon=True).start()
     cleanup.callback(server.server_close)
@@ -90,7 +93,7 @@ def test_warnings_on_the_screen(claude, project):
 
 
 def test_claude_is_told_what_it_broke(claude, project):
-    commit_all(project)
+    commit(project)
     memory = {"file_path": str(project / "CLAUDE.md")}
     claude.api.script = [
         ("Read", memory),

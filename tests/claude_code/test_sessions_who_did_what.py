@@ -6,8 +6,9 @@ import threading
 import pytest
 
 from atref.hooks.folders import of_prompt
-from claude_code.real import FLAGS, bash, commit_all, subagent, waiting_editor
+from claude_code.real import FLAGS, bash, subagent, waiting_editor
 from editors.support import until, until_shown
+from repositories import commit
 from workspaces import touch, write
 
 MEMORY = "@docs/guide.md\n@docs/api.md\n"
@@ -18,7 +19,7 @@ GUIDE_IS_GONE = "`CLAUDE.md:1` `@docs/guide.md`"
 def files(project):
     touch(project, "docs/guide.md", "docs/api.md")
     write(project, {"CLAUDE.md": MEMORY})
-    commit_all(project)
+    commit(project)
 
 
 def waiting_for(file):
